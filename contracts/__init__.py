@@ -1,0 +1,1 @@
+"""Contract presets and take-home packets, shipped as package data."""

@@ -1,0 +1,1 @@
+"""The contract, the fences and the verdict. Pure: no I/O."""

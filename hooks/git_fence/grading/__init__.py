@@ -1,0 +1,1 @@
+"""Packets, the sandbox, the audit and scoring. No hook imports this."""

@@ -1,0 +1,1 @@
+"""Checks in a clone, and the hooks that run them."""

@@ -1,0 +1,1 @@
+"""The pull-request review. No hook imports this."""

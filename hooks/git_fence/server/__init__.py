@@ -1,0 +1,1 @@
+"""The pre-receive guard of a bare repository."""

@@ -1,0 +1,1 @@
+"""Where a change or a contract comes from: git, trees, patches and files."""
