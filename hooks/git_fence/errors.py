@@ -1,0 +1,29 @@
+"""Expected errors. Each means "could not be checked": exit 2, never a pass."""
+
+
+class FenceError(Exception):
+    """A cause, and optionally lines that say what to do about it."""
+
+    def __init__(self, cause: str, *cure: str) -> None:
+        super().__init__(cause)
+        self.cure = cure
+
+
+class LimitError(FenceError):
+    def __init__(self, limit: int, unit: str, subject: str) -> None:
+        super().__init__(f"{subject} is over the limit of {limit:,} {unit}")
+
+
+def explain(error: Exception) -> list[str]:
+    """The lines to show for any exception, expected or not."""
+    if isinstance(error, FenceError):
+        return [str(error), *error.cure]
+    if isinstance(error, MemoryError):
+        return ["ran out of memory"]
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        return [f"{place}{error.strerror or error}"]
+    return [
+        f"internal error: {type(error).__name__}: {error}",
+        "set FENCE_TRACEBACK=1 to see where it happened",
+    ]
