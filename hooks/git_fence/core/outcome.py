@@ -4,11 +4,13 @@ from typing import Literal, NamedTuple
 
 from git_fence.core.verdict import Verdict
 
+Work = Literal["staged", "unstaged", "committed", "patch"]
+
 
 class Situation(NamedTuple):
     """What decides which command gets the user out."""
 
-    work: Literal["staged", "unstaged", "committed", "patch"] = "patch"
+    work: Work = "patch"
     start: str | None = None  # the commit measured from; None for the empty tree
     committed: frozenset[str] = frozenset()  # changed paths that are in HEAD already
     rewrite_from: str | None = None  # the last commit that a rewrite can keep

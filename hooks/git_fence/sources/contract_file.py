@@ -11,6 +11,15 @@ from git_fence.sources.documents import load_mapping, place
 NAMES = (".fence.yaml", "contract.yaml", "contract.yml", "contract.json")
 
 
+class Terms(NamedTuple):
+    """The contract in force."""
+
+    contract: Contract
+    origin: str
+    tracked: bool = False  # it lives in the repository, so a change could destroy it
+    notices: tuple[str, ...] = ()
+
+
 class ContractFile(NamedTuple):
     name: str
     data: bytes
