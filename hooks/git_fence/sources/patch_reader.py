@@ -64,6 +64,7 @@ class _Reader:
         self._section: Section | None = None
         self._finished: list[Section] = []
         self._header = ""  # "git" or "svn", until that section's `---` and `+++` lines
+        self._git_names = (NULL, NULL)
         self._stamped_absent = (False, False)
         self._keeping = self._in_message = self._in_properties = self._is_mail = False
 
@@ -141,6 +142,7 @@ class _Reader:
         split = names.split_pair(pair, b" ")
         if split is None:
             raise self._error("`diff --git` needs two names")
+        self._git_names = split
         self._start("git", self._prefixes.paths(*split)[1])
 
     def _start_svn(self, name: bytes) -> None:
@@ -159,37 +161,43 @@ class _Reader:
         new, new_absent = names.split_stamp(second[4:_LONGEST_HEADER].rstrip(b"\r"))
         if old == new == NULL:
             raise self._error("both names are /dev/null")
-        named = old if new == NULL else new
-        section = self._section
-        if not (section and self._header and _ends_with(names.clean(named), section.path)):
-            if section and self._header == "svn":
-                self._section = None
-            old_path, new_path = self._prefixes.paths(old, new)
-            section = self._start("", old_path if new == NULL else new_path)
-            # `diff x.orig x` compares two names of one file; `a/x b/y` is a rename.
-            if old.startswith(b"a/") and new.startswith(b"b/") and old_path != new_path:
-                section.status, section.old_path = "renamed", names.clean(old_path)
-        if NULL in (old, new):
-            section.status = "added" if old == NULL else "deleted"
+        self._section_for(old, new)
         self._header, self._stamped_absent = "", (old_absent, new_absent)
         return True
+
+    def _section_for(self, old: bytes, new: bytes) -> Section:
+        """The section whose header announced these names, else a new one."""
+        section = self._section
+        if section is None or not self._is_announced(section, old, new):
+            if self._header == "svn":
+                self._section = None
+            if old.startswith(b"a/") and new.startswith(b"b/") and old[2:] != new[2:]:
+                section = self._start("", new[2:])
+                section.status, section.old_path = "renamed", names.clean(old[2:])
+            else:
+                old_path, new_path = self._prefixes.paths(old, new)
+                section = self._start("", old_path if new == NULL else new_path)
+        if NULL in (old, new):
+            section.status = "added" if old == NULL else "deleted"
+        return section
+
+    def _is_announced(self, section: Section, old: bytes, new: bytes) -> bool:
+        name = old if new == NULL else new
+        if self._header == "git" and section.status != "renamed" and not section.copied:
+            return name in self._git_names
+        path = names.clean(name)
+        return bool(self._header) and (path == section.path or path.endswith(f"/{section.path}"))
 
     def _read_one_line_change(self, line: bytes) -> bool:
         if line.startswith(b"Binary files ") and line.endswith(b" differ"):
             pair = names.split_pair(line[13:-7], b" and ")
             if pair is None:
                 return False
-            section = self._section
-            named = names.clean(pair[0] if pair[1] == NULL else pair[1])
-            if not (section and self._header and _ends_with(named, section.path)):
-                old, new = self._prefixes.paths(*pair)
-                section = self._start("", old if new == NULL else new)
-            if NULL in pair:
-                section.status = "added" if pair[0] == NULL else "deleted"
+            section = self._section_for(*pair)
             section.binary = section.edited = True
         elif line.startswith(b"Binary file ") and line.endswith(b" has changed"):
-            section = self._section if self._header == "git" else None
-            section = section or self._start("", line[12:-12])
+            announced = self._section if self._header == "git" else None
+            section = announced or self._start("", line[12:-12])
             section.binary = section.edited = True
         elif line.startswith(b"Submodule ") and (moved := _SUBMODULE.match(line)):
             section = self._start("", moved[1])
@@ -276,7 +284,3 @@ class _Reader:
 
     def _error(self, problem: str) -> FenceError:
         return FenceError(f"cannot judge the patch, line {self._number}: {problem}", _MAKE_ONE)
-
-
-def _ends_with(name: str, path: str) -> bool:
-    return name == path or name.endswith(f"/{path}")

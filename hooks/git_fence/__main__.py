@@ -1,0 +1,3 @@
+from git_fence.cli import run
+
+run()

@@ -1,0 +1,94 @@
+"""Dispatch to a command, importing only that one. The one error boundary is here."""
+
+import gc
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from git_fence import __version__
+from git_fence.errors import FenceError, explain
+
+COMMANDS = {
+    "demo": "watch real commits and pushes be blocked and accepted",
+    "init": "write .fence.yaml and install the hooks",
+    "install": "add the commit and push hooks to this clone",
+    "uninstall": "remove them, and restore the hooks from before",
+    "check": "the verdict on a push, a commit or a patch",
+    "status": "budget used and left, uncommitted work included",
+    "replay": "how a contract would have judged past changes",
+    "server": "guard a bare repository: create, install, log, uninstall",
+    "packet": "take-home packets: new, verify",
+    "grade": "score submissions against a packet",
+    "audit": "replay a rejection file",
+    "review": "comment on a pull request with the verdict and a model's advice",
+    "hook": "what installed hooks and pre-commit run",
+}
+
+
+def main(argv: list[str]) -> int:
+    if argv == ["--version"]:
+        print(f"git-fence {__version__}")
+        return 0
+    if not argv or argv[0] in ("-h", "--help", "help"):
+        print(_usage(), file=sys.stdout if argv else sys.stderr)
+        return 0 if argv else 2
+    return _guarded(argv[0], argv[1:], known=argv[0] in COMMANDS)
+
+
+def run() -> NoReturn:
+    _exit(main(sys.argv[1:]))
+
+
+def run_contract_check() -> NoReturn:
+    _exit(_guarded("contract_check", sys.argv[1:], known=True))
+
+
+def _guarded(command: str, argv: list[str], *, known: bool) -> int:
+    # Imports make many objects and no garbage; collecting during them is a tenth of a hook's time.
+    gc.set_threshold(200_000)
+    try:
+        if not known:
+            from git_fence.core.contract import suggest
+
+            raise FenceError(f"unknown command {command}; {suggest(command, COMMANDS)}")
+        status: int = import_module(f"git_fence.commands.{command}").main(argv)
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        lines = ["interrupted"]
+    except Exception as error:
+        if os.environ.get("FENCE_TRACEBACK"):
+            sys.excepthook(type(error), error, error.__traceback__)
+        lines = explain(error)
+    from git_fence.report.terminal import warn
+
+    warn(f"git-fence: {lines[0]}", *(f"  {line}" for line in lines[1:]))
+    return 2
+
+
+def _exit(status: int) -> NoReturn:
+    """Skip the interpreter's tear-down, which is slow with libgit2 loaded and frees only memory."""
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except OSError:
+        status = 2
+    os._exit(status)
+
+
+def _usage() -> str:
+    return "\n".join(
+        [
+            "usage: git fence COMMAND [-h] ...",
+            "",
+            "Keep a change inside a written contract.",
+            "",
+            *(f"  {name:<10} {job}" for name, job in COMMANDS.items()),
+            "",
+            "exit status: 0 the contract holds, 1 it is broken, 2 it could not be checked",
+            "",
+            "example:",
+            "  git fence init && git fence status",
+        ]
+    )

@@ -1,0 +1,25 @@
+from git_fence.commands import options
+from git_fence.commands.check import print_report
+from git_fence.local.checks import check_unfinished
+from git_fence.report import status
+from git_fence.report.terminal import Terminal
+from git_fence.sources.repository import Repository
+
+
+def main(argv: list[str]) -> int:
+    parser = options.Parser(
+        "git fence status",
+        "Budget used and left, counting staged, unstaged and untracked work. Never exits 1.",
+        "git fence status --format json",
+    )
+    parser.add_format("json")
+    parser.add_contract_flags()
+    args = parser.parse_args(argv)
+    with Repository() as repo:
+        outcome = check_unfinished(repo, options.choices(args))
+    if args.format == "json":
+        print_report(outcome)
+    else:
+        terminal = Terminal()
+        terminal.show(status.lines(outcome, terminal))
+    return 0
