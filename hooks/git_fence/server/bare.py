@@ -1,0 +1,56 @@
+"""Work on a bare repository as its owner would, even when root runs the command."""
+
+import os
+import pwd
+from pathlib import Path
+from typing import Any
+
+from git_fence.errors import FenceError
+from git_fence.sources.files import write_atomically
+from git_fence.sources.git import Git, environment_without_repository
+from git_fence.sources.repository import NotARepository, Repository
+
+
+class Bare:
+    def __init__(self, path: str) -> None:
+        self.path = Path(path).resolve()
+        if not self.path.is_dir():
+            raise NotARepository(f"{path} is not a git repository")
+        if (self.path / ".git").exists():
+            raise FenceError(
+                f"{path} is not a bare repository",
+                "make one from it: git fence server create NEW.git --from SOURCE",
+            )
+        status = self.path.stat()
+        self._mode = status.st_mode & 0o2777
+        self.env = {**environment_without_repository(), "GIT_DIR": "."}
+        self.owner: tuple[int, int] | None = None
+        self.as_owner: dict[str, Any] = {}
+        try:
+            account = pwd.getpwuid(status.st_uid)
+        except KeyError:
+            account = None
+        self.owner_name = account.pw_name if account else str(status.st_uid)
+        self.can_act_as_owner = os.geteuid() in (0, status.st_uid)
+        if os.geteuid() == 0 and status.st_uid != 0:
+            self.owner = status.st_uid, status.st_gid
+            groups = os.getgrouplist(account.pw_name, account.pw_gid) if account else []
+            self.as_owner = {"user": status.st_uid, "group": status.st_gid, "extra_groups": groups}
+            self.env["HOME"] = account.pw_dir if account else str(self.path)
+            self.env.pop("XDG_CONFIG_HOME", None)
+
+    def open(self) -> Repository:
+        return Repository(Git(str(self.path), self.env, self.as_owner))
+
+    def make_folder(self, folder: Path) -> None:
+        """With the repository's own mode, so that a group-shared one stays shared."""
+        if not folder.is_dir():
+            self.make_folder(folder.parent)
+            folder.mkdir()
+            if self.owner:
+                os.chown(folder, *self.owner)
+            folder.chmod(self._mode)
+
+    def write(self, path: Path, data: bytes) -> None:
+        self.make_folder(path.parent)
+        write_atomically(path, data, self._mode & 0o666, self.owner)

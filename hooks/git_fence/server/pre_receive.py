@@ -1,0 +1,114 @@
+"""The pre-receive hook: rule on every ref, log each decision, and refuse on any doubt."""
+
+import os
+from typing import TYPE_CHECKING
+
+from git_fence.errors import FenceError, explain
+from git_fence.report.terminal import Terminal
+from git_fence.server import forges, log, settings
+from git_fence.server.ruling import Ruling
+from git_fence.sources.bases import short_name
+from git_fence.sources.repository import Repository
+from git_fence.sources.updates import Update, check_count, read_pre_receive
+
+if TYPE_CHECKING:
+    from git_fence.server.policy import Policy
+
+_BYPASS = "fence.bypass"
+
+
+def receive(stdin: bytes) -> int:
+    terminal = Terminal(prefix=forges.message_prefix(os.environ))
+    try:
+        with Repository() as repo:
+            return _Push(repo, read_pre_receive(stdin), terminal).decide()
+    except Exception as error:
+        cause, *cure = explain(error)
+        terminal.show([f"git-fence: could not check: {cause}", *cure])
+        return 2
+
+
+class _Push:
+    def __init__(self, repo: Repository, updates: list[Update], terminal: Terminal) -> None:
+        self._repo, self._updates, self._terminal = repo, updates, terminal
+        self._pusher = forges.pusher(os.environ)
+        self._warn_only = False
+
+    def decide(self) -> int:
+        if not self._updates:  # the installer's trial run
+            self._policy()
+            log.append(self._repo.git_dir, [])
+            return 0
+        if reason := self._granted_bypass():
+            return self._bypass(reason)
+        rulings = self._rulings()
+        failed = "warned" if self._warn_only else "refused"
+        all_refused = not self._warn_only and not all(ruling.ok for ruling in rulings)
+        records, lines = [], []
+        for update, ruling in zip(self._updates, rulings, strict=True):
+            decision, reason = "accepted" if ruling.ok else failed, ruling.reason
+            if ruling.ok and all_refused:
+                decision, reason = "refused", "another ref in the push was refused"
+            records.append(log.record(self._pusher, update, decision, reason, ruling.fields()))
+            verb = "would be refused (warn-only)" if self._warn_only else "refused"
+            lines.append(ruling.lines(short_name(update.ref), verb))
+        self._log(records)  # before any output: the pusher may have hung up
+        if len(rulings) > 1 and rulings[0].ok is None and rulings.count(rulings[0]) == len(rulings):
+            lines = lines[:1]
+        self._terminal.show(line for group in lines for line in group)
+        if not all_refused:
+            return 0
+        return 2 if any(ruling.ok is None for ruling in rulings) else 1
+
+    def _policy(self) -> "Policy":
+        stored = settings.load(self._repo.git_dir)
+        self._warn_only = stored.warn_only
+        from git_fence.server.policy import Policy
+
+        return Policy(self._repo, stored)
+
+    def _rulings(self) -> list[Ruling]:
+        try:
+            policy = self._policy()
+            check_count(self._updates)
+        except Exception as error:
+            return [Ruling.unchecked(error)] * len(self._updates)
+        rulings = []
+        for update in self._updates:
+            try:
+                rulings.append(policy.rule(update))
+            except Exception as error:
+                rulings.append(Ruling.unchecked(error))
+        return rulings
+
+    def _granted_bypass(self) -> str | None:
+        count = int(os.environ.get("GIT_PUSH_OPTION_COUNT") or 0)
+        options = (os.environ.get(f"GIT_PUSH_OPTION_{n}", "").partition("=") for n in range(count))
+        reason = next((value.strip() for key, _, value in options if key == _BYPASS), None)
+        if reason is None:
+            return None
+        if self._pusher not in self._repo.git.config("fence.bypasser"):
+            problem = f"{self._pusher} is not listed in the remote's fence.bypasser"
+        elif not reason:
+            problem = f'give a reason, as in -o {_BYPASS}="hotfix"'
+        else:
+            return reason
+        self._terminal.show([f"git-fence: no bypass: {problem}"])
+        return None
+
+    def _bypass(self, reason: str) -> int:
+        fields = Ruling(None, reason).fields()
+        records = [log.record(self._pusher, u, "bypassed", reason, fields) for u in self._updates]
+        if self._log(records):
+            self._terminal.show([f"git-fence: checks bypassed by {self._pusher}: {reason}"])
+        elif not settings.load(self._repo.git_dir).warn_only:
+            raise FenceError("a bypass that cannot be logged is refused")
+        return 0
+
+    def _log(self, records: list[log.Record]) -> bool:
+        try:
+            log.append(self._repo.git_dir, records)
+        except OSError as error:
+            self._terminal.show([f"git-fence: cannot write the decision log: {error.strerror}"])
+            return False
+        return True

@@ -1,0 +1,42 @@
+"""The answer for one ref. Apart from the policy, so that a bypass works without pygit2."""
+
+from typing import Any, NamedTuple
+
+from git_fence.core.outcome import Outcome
+from git_fence.errors import explain
+from git_fence.report import text
+from git_fence.report.data import six_fields
+
+
+class Ruling(NamedTuple):
+    ok: bool | None  # None: not checked, or could not be
+    reason: str
+    outcome: Outcome | None = None
+    cure: tuple[str, ...] = ()
+
+    @classmethod
+    def unchecked(cls, error: Exception) -> "Ruling":
+        cause, *cure = explain(error)
+        return cls(None, f"could not check: {cause}", cure=tuple(cure))
+
+    def fields(self) -> dict[str, Any]:
+        if self.outcome:
+            return six_fields(self.outcome.verdict)
+        return {
+            "ok": self.ok,
+            "files_touched": None,
+            "diff_lines": None,
+            "forbidden_hits": [],
+            "missing_tests": None,
+            "notes": [],
+        }
+
+    def lines(self, name: str, refused: str) -> list[str]:
+        if self.outcome and self.ok:
+            return [text.brief(self.outcome, f"{name} ")]
+        if self.outcome:
+            return text.full(self.outcome, f"push of {name} {refused}")
+        if self.ok:
+            return []
+        headline = f"git-fence: push of {name} {refused}: {self.reason}"
+        return [headline, *(f"  {step}" for step in self.cure)]
