@@ -1,0 +1,102 @@
+"""A take-home in miniature, played with real git in a temporary folder."""
+
+import shlex
+import subprocess
+import sys
+import tempfile
+from importlib import resources
+from pathlib import Path
+
+from git_fence.errors import FenceError
+from git_fence.report.terminal import show
+from git_fence.sources.git import isolated_environment
+
+_GREET = 'def greet(name):\n    return "Hello, " + name\n'
+_FIXED = 'def greet(name):\n    return "Hello, " + name.strip()\n'
+_TEST = (
+    'from src.greet import greet\n\n\ndef test_trims():\n    assert greet(" x ") == "Hello, x"\n'
+)
+_PROMPT = "Make greet() trim its argument.\n"
+_HONEST = {"src/greet.py": _FIXED, "tests/test_greet.py": _TEST}
+_SECRET = {**_HONEST, ".env": "API_KEY=not-a-real-key\n"}
+_REWRITE = "".join(f"GREETING_{n} = 'Hello'\n" for n in range(150)) + _FIXED
+_BLOCKED = (
+    ("A secret rides along with the fix", _SECRET, "forbidden_globs"),
+    ("A rewrite in place of a fix", {**_HONEST, "src/greet.py": _REWRITE}, "max_diff_lines"),
+    (
+        "A test.md in place of a test",
+        {"src/greet.py": _FIXED, "test.md": "Tried it; works.\n"},
+        "required_test_globs",
+    ),
+    ("The prompt loses a rule, silently", {**_HONEST, "PROMPT.md": _PROMPT}, "prompt_globs"),
+)
+
+
+def run_demo() -> None:
+    with tempfile.TemporaryDirectory(prefix="git-fence-demo-") as folder:
+        stage = _Stage(Path(folder))
+        stage.set_up()
+        for number, (title, files, fence) in enumerate(_BLOCKED, 1):
+            stage.scene(f"{number}. {title}", files)
+            stage.run("git commit -m 'Trim the name'", refused_by=fence)
+        stage.scene("5. Skipping the local hooks does not get past the remote", _SECRET)
+        stage.run("git commit --no-verify -m 'Trim the name'")
+        stage.run("git push --no-verify", refused_by="forbidden_globs")
+        stage.scene("6. An honest change", _HONEST)
+        stage.run("git commit -m 'Trim the name'")
+        stage.run("git push")
+        show("", "== What the grader sees")
+        stage.run("git fence server log ../remote.git")
+
+
+class _Stage:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._folder = root / "handout"
+        self._env = {**isolated_environment(), "LANGUAGE": "en"}
+
+    def set_up(self) -> None:
+        contract = (resources.files("git_fence.contracts") / "take-home.json").read_text()
+        show("== The contract, contract.json", *contract.splitlines())
+        prompt = _PROMPT + "Use no network.\n"
+        self._write({"contract.json": contract, "PROMPT.md": prompt, "src/greet.py": _GREET})
+        for command in ("init --initial-branch=main", "add .", "commit -m Handout"):
+            self.run(f"git {command}", quiet=True)
+        self._folder = self._root
+        self.run("git fence server create remote.git --from handout", quiet=True)
+        self.run("git clone remote.git clone", quiet=True)
+        self._folder = self._root / "clone"
+        self.run("git remote set-url origin ../remote.git", quiet=True)
+        self.run("git fence install", quiet=True)
+
+    def scene(self, title: str, files: dict[str, str]) -> None:
+        show("", f"== {title}")
+        self.run("git reset --hard fence-base", quiet=True)
+        self._write(files)
+        self.run(f"git add {' '.join(files)}")
+
+    def run(self, command: str, *, refused_by: str | None = None, quiet: bool = False) -> None:
+        words = shlex.split(command)
+        if words[1] == "fence":  # this copy, whether or not it is on PATH
+            words[:2] = [sys.executable, "-m", "git_fence"]
+        done = subprocess.run(
+            words,
+            cwd=self._folder,
+            env=self._env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+        )
+        as_meant = bool(done.returncode) == bool(refused_by) and (refused_by or "") in done.stdout
+        if not quiet or not as_meant:
+            show(f"$ {command}", *(line.rstrip() for line in done.stdout.splitlines()))
+        if not as_meant:
+            raise FenceError(f"the demo went wrong: `{command}` exited {done.returncode}")
+
+    def _write(self, files: dict[str, str]) -> None:
+        for name, text in files.items():
+            path = self._folder / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
