@@ -1,0 +1,81 @@
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support import BIN, PROJECT, Repo, project, run
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """No test may depend on, or touch, the developer's own git set-up."""
+    for key in list(os.environ):
+        is_git = key.startswith(("GIT_", "GITHUB_", "GL_", "PRE_COMMIT")) and "SSL" not in key
+        if is_git or key in ("LC_ALL", "LC_CTYPE", "NO_COLOR", "PYTHONDONTWRITEBYTECODE"):
+            del os.environ[key]
+    os.environ.update(
+        GIT_CONFIG_GLOBAL=str(Path(__file__).with_name("gitconfig")),
+        GIT_CONFIG_NOSYSTEM="1",
+        GIT_EDITOR="true",
+        LANG="C.UTF-8",
+        PATH=f"{BIN}{os.pathsep}{os.environ['PATH']}",
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("FENCE_TEST_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped, which this run does not allow: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """The four-key contract, pinned at the first commit, with the hooks installed."""
+    repo = project(tmp_path / "repo")
+    repo.git("tag", "fence-base")
+    repo.fence("install")
+    return repo
+
+
+@pytest.fixture
+def recent_git(monkeypatch):
+    if folder := os.environ.get("FENCE_TEST_RECENT_GIT"):
+        monkeypatch.setenv("PATH", f"{BIN}{os.pathsep}{folder}{os.pathsep}{os.environ['PATH']}")
+    version = run("git", "--version").out.split()[2].split(".")
+    if (int(version[0]), int(version[1])) < (2, 45):
+        pytest.skip("needs git 2.45 or later; put its folder in FENCE_TEST_RECENT_GIT")
+
+
+@pytest.fixture(scope="session")
+def source_copy(tmp_path_factory):
+    """This project as it stands, uncommitted edits included, as a git repository."""
+    copy = Repo.init(tmp_path_factory.mktemp("source") / "git-fence")
+    listing = run("git", "ls-files", "-z", "-co", "--exclude-standard", cwd=PROJECT).out
+    for name in listing.split("\0")[:-1]:
+        if (PROJECT / name).is_file():
+            (copy.path / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(PROJECT / name, copy.path / name)
+    copy.commit()
+    return copy
+
+
+@pytest.fixture(scope="session")
+def wheel(source_copy, tmp_path_factory):
+    """Built from the sdist, as a release would be."""
+    folder = tmp_path_factory.mktemp("dist")
+    run(sys.executable, "-m", "build", "-o", folder, source_copy.clone(folder / "source").path)
+    return next(folder.glob("*.whl"))

@@ -1,0 +1,180 @@
+"""Each fence at its limit and one past it, through a real commit and a real push."""
+
+import os
+
+import pytest
+
+from support import TEST, guarded, lines, project
+
+START = {
+    "tests/test_old.py": lines(30, "t"),
+    "secrets/old": lines(30, "s"),
+    "NOTES.md": "# Notes\n",
+}
+TESTS = {"required_test_globs": ["tests/test_*.py", "*_test.py"]}
+EDIT = {"PROMPT.md": "Task\n"}
+
+# name: (contract, fence, files that pass, files that do not)
+CASES = {
+    "files": ({"max_files": 2}, "max_files", dict.fromkeys("xy", "1"), dict.fromkeys("xyz", "1")),
+    "lines": ({"max_diff_lines": 9}, "max_diff_lines", {"x": lines(9)}, {"x": lines(10)}),
+    "deleted lines": (
+        {"max_diff_lines": 9},
+        "max_diff_lines",
+        {"src/a.py": lines(21, "a")},
+        {"src/a.py": lines(20, "a")},
+    ),
+    "forbidden": (
+        {"forbidden_globs": "**/.env"},
+        "forbidden_globs",
+        {".env.example": "1"},
+        {".ENV": "1"},
+    ),
+    "forbidden deletion": (
+        {"forbidden_globs": "secrets/*"},
+        "forbidden_globs",
+        {"src/a.py": None},
+        {"secrets/old": None},
+    ),
+    "allowed deletion": (
+        {"forbidden_globs": "secrets/*", "allow_deleting_forbidden": True},
+        "forbidden_globs",
+        {"secrets/old": None},
+        {"secrets/old": None, "moved": START["secrets/old"]},
+    ),
+    "test": (TESTS, "required_test_globs", TEST, {"test.md": "tested\n"}),
+    "tests needed for": (
+        {**TESTS, "tests_needed_for": "src/"},
+        "required_test_globs",
+        {"README": "1"},
+        {"src/b.py": "1"},
+    ),
+    "prompt": ({}, "prompt_globs", {**EDIT, "NOTES.md": "# Notes\nCut the prompt's rule.\n"}, EDIT),
+    "notes file": (
+        {"notes_file": "docs/log.txt"},
+        "prompt_globs",
+        {**EDIT, "docs/log.txt": "PROMPT.md: cut a rule\n"},
+        {**EDIT, "NOTES.md": "PROMPT.md: cut a rule\n"},
+    ),
+    "read only": (
+        {"read_only_globs": "Tests/"},
+        "read_only_globs",
+        TEST,
+        {"tests/test_old.py": "1"},
+    ),
+    "required": (
+        {"required_files": "TOOLS.md"},
+        "required_files",
+        {"TOOLS.md": "x"},
+        {"TOOLS.md": " \n"},
+    ),
+    "bytes": ({"max_file_bytes": 10}, "max_file_bytes", {"x": "1" * 10}, {"x": "1" * 11}),
+    "binary": (
+        {"allow_binary": False},
+        "allow_binary",
+        {"x": "é\n".encode("utf-16")},
+        {"x": "a\0"},
+    ),
+    "uncounted": (
+        {"max_diff_lines": 5, "max_files": 1, "uncounted_globs": "*.lock"},
+        "max_diff_lines",
+        {"a.lock": lines(99), "x": "1"},
+        {"src/a.py": None, "a.lock": lines(30, "a") + lines(6)},
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_passes_at_the_limit_and_blocks_past_it(tmp_path, case):
+    contract, fence, passing, failing = CASES[case]
+    remote, clone = guarded(tmp_path, contract, START, pinned=True)
+    clone.fence("install")
+
+    clone.stage(failing)
+    assert f"✗ {fence}" in clone.blocked("commit", "-m", "over")
+    clone.commit()
+    assert f"✗ {fence}" in clone.blocked("push")
+    assert f"✗ {fence}" in clone.refused()
+
+    clone.git("reset", "--hard", "fence-base")
+    clone.stage(passing)
+    clone.git("commit", "-m", "within")
+    clone.git("push")
+    assert remote.rev("main") == clone.rev()
+
+
+@pytest.mark.parametrize(
+    "how", ["deleted", "empty", "emptied", "moved", "chmod", "symlink", "folder", "other case"]
+)
+def test_what_is_no_test(tmp_path, how):
+    repo = project(tmp_path, TESTS, START)
+    old = repo.path / "tests/test_old.py"
+    {
+        "deleted": old.unlink,
+        "empty": lambda: repo.write({"tests/test_new.py": "\n"}),
+        "emptied": lambda: old.write_text(""),
+        "moved": lambda: old.rename(old.with_name("test_moved.py")),
+        "chmod": lambda: old.chmod(0o755),
+        "symlink": lambda: os.symlink("test_old.py", old.with_name("test_link.py")),
+        "folder": lambda: repo.write({"a_test.py/test.md": "x"}),
+        "other case": lambda: repo.write({"tests/TEST_x.py": "x"}),
+    }[how]()
+    repo.stage({})
+    assert repo.report("--staged")["missing_tests"]
+
+
+def test_a_test_that_moved_and_changed_counts(tmp_path):
+    repo = project(tmp_path, TESTS, START)
+    repo.stage({"tests/test_old.py": None, "tests/test_two.py": lines(31, "t")})
+    report = repo.report("--staged")
+    assert (report["ok"], report["files_touched"], report["diff_lines"]) == (True, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "entry"),
+    [
+        ("", "Took two hours.\n", None),
+        ("", "PROMPT.md\n", None),
+        ("", "## prompt:\n", None),
+        ("", "I answered promptly.\n", None),
+        ("The prompt is fine.", "The prompt is fine.\r\n\n", None),
+        ("", "pRoMpT lost a rule\n", "pRoMpT lost a rule"),
+        ("", "## PROMPT.md\n\nCut a rule.\n", "## PROMPT.md Cut a rule."),
+        ("", "PROMPT.mdを直した\n", "PROMPT.mdを直した"),
+    ],
+)
+def test_what_is_an_entry(tmp_path, before, after, entry):
+    repo = project(tmp_path, {}, {"NOTES.md": before})
+    repo.stage({**EDIT, "NOTES.md": after})
+    report = repo.report("--staged")
+    assert report["ok"] is bool(entry)
+    if entry:
+        assert report["declared_edits"] == [{"path": "PROMPT.md", "entry": entry}]
+        assert entry in repo.fence("check", "--staged").out
+
+
+@pytest.mark.parametrize(
+    ("files", "ok"),
+    [
+        ({"PROMPT.md": None}, False),
+        ({"PROMPT.md": None, "NOTES.md": "Task\nNo network.\n"}, False),
+        ({"docs/PROMPT.md": "new"}, True),
+    ],
+)
+def test_prompt_deleted_moved_or_added(tmp_path, files, ok):
+    repo = project(tmp_path, {})
+    repo.stage(files)
+    assert repo.report("--staged")["ok"] is ok
+
+
+def test_enforce_levels(tmp_path):
+    enforce = {"required_test_globs": "push", "max_files": "warn"}
+    _, clone = guarded(tmp_path, {**TESTS, "max_files": 0, "enforce": enforce})
+    clone.fence("install")
+    clone.stage({"x": "1"})
+    reminder = clone.run("git", "commit", "-qm", "x").said
+    assert reminder.count("\n") == 1
+    assert "needed before you push" in reminder
+    assert "✗ required_test_globs" in clone.refused()
+    clone.commit(TEST)
+    assert "a warning only" in clone.push()
