@@ -1,0 +1,154 @@
+"""The guard behind a real sshd, gitolite and Gitea."""
+
+import json
+import os
+import sys
+
+import pytest
+
+import servers
+from support import TEST, Repo, lines, project, require, run
+
+pytestmark = pytest.mark.xdist_group("forges")
+
+
+@pytest.fixture(scope="module")
+def host(wheel):
+    with servers.hosting(wheel) as host:
+        yield host
+
+
+@pytest.fixture(scope="module")
+def gitea(host):
+    with servers.running_gitea(host) as gitea:
+        yield gitea
+
+
+def new_key(path):
+    run(require("ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", path)
+    return path.with_suffix(".pub").read_text()
+
+
+def decisions(host, path):
+    return json.loads(run(host.fence, "server", "log", path, "--format", "json").out)
+
+
+def bare_copy(host, tmp_path, name):
+    source = project(tmp_path / "source")
+    source.git("bundle", "create", host.root / f"{name}.bundle", "HEAD", "main")
+    host.run(host.fence, "server", "create", f"{name}.git", "--from", f"{name}.bundle")
+    return host.root / f"{name}.git"
+
+
+def test_one_remote_per_candidate_over_ssh(host, tmp_path, monkeypatch):
+    mine, theirs = (bare_copy(host, tmp_path / name, name) for name in ("one", "two"))
+    # The forced command from docs/server.md.
+    forced = (
+        f"case $SSH_ORIGINAL_COMMAND in git-upload-pack*) exec git upload-pack {mine};; "
+        f"git-receive-pack*) exec git receive-pack {mine};; *) exit 1;; esac"
+    )
+    keys = host.write("keys", f'restrict,command="{forced}" {new_key(tmp_path / "key")}')
+    with servers.sshd(host, keys) as (url, env_for):
+        monkeypatch.setenv("GIT_SSH_COMMAND", env_for(tmp_path / "key")["GIT_SSH_COMMAND"])
+        run("git", "clone", f"{url}{mine}", tmp_path / "clone")
+        clone = Repo(tmp_path / "clone")
+        clone.commit(TEST)
+        clone.push()
+        clone.commit({".env": "1"})
+        assert ".env matches" in clone.refused()
+        assert ".env matches" in clone.run("git", "push", f"{url}{theirs}", "main", code=1).said
+    assert [(each["pusher"], each["decision"]) for each in decisions(host, mine)] == [
+        (host.account.pw_name, "accepted"),
+        (host.account.pw_name, "refused"),
+        (host.account.pw_name, "refused"),  # the key reaches its own remote, whatever it asks for
+    ]
+    assert decisions(host, theirs) == []
+    assert host.account.pw_uid != 0
+
+
+def test_the_installer_says_when_the_owner_cannot_run_the_hook(host, tmp_path):
+    if os.geteuid() != 0:
+        pytest.skip("only root can try the hook as another user")
+    remote = bare_copy(host, tmp_path, "private")
+    tmp_path.chmod(0o700)
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
+    site = next((tmp_path / "venv").glob("lib/*/site-packages"))
+    ours = [path for path in sys.path if path.endswith("site-packages")]
+    (site / "ours.pth").write_text(f"import site; list(map(site.addsitedir, {ours}))\n")
+    command = (tmp_path / "venv/bin/python", "-m", "git_fence", "server", "install", remote)
+    assert f"{host.account.pw_name}, cannot run the hook" in run(*command, code=2).said
+    run(host.fence, "server", "install", remote, "--base", "main")
+    assert {path.stat().st_uid for path in remote.rglob("*")} == {host.account.pw_uid}
+
+
+def test_gitolite(host, tmp_path, monkeypatch):
+    gitolite, home = require("gitolite"), host.root / "gitolite"
+    env = {"HOME": str(home)}
+    host.run("mkdir", "-p", home / "local/hooks/repo-specific")
+    key = host.write("dev.pub", new_key(tmp_path / "key"))
+    host.run(gitolite, "setup", "-pk", key, env=env)
+    rc = (
+        (home / ".gitolite.rc")
+        .read_text()
+        .replace("# 'repo-specific-hooks'", "'repo-specific-hooks'")
+    )
+    host.write(
+        home / ".gitolite.rc", rc.replace("%RC = (", f'%RC = (LOCAL_CODE => "{home}/local",')
+    )
+    other = host.write(home / "local/hooks/repo-specific/other", "#!/bin/sh\necho other ran\n")
+    other.chmod(0o755)
+
+    def configure(hooks):
+        conf = f"repo work\n  RW+ = dev\n  option hook.pre-receive = {hooks}\n"
+        host.write(home / ".gitolite/conf/gitolite.conf", conf)
+        host.run(gitolite, "compile", env=env)
+        host.run(gitolite, "trigger", "POST_COMPILE", env=env)
+
+    configure("other")
+    keys = (
+        (home / ".ssh/authorized_keys").read_text().replace('command="', f'command="HOME={home} ')
+    )
+    remote, repo = home / "repositories/work.git", project(tmp_path / "repo")
+    with servers.sshd(host, host.write("gitolite-keys", keys)) as (url, env_for):
+        monkeypatch.setenv("GIT_SSH_COMMAND", env_for(tmp_path / "key")["GIT_SSH_COMMAND"])
+        repo.git("remote", "add", "origin", f"{url}/work")
+        repo.push("main")
+        assert "option hook.pre-receive" in host.run(host.fence, "server", "install", remote).out
+        assert (home / "local/hooks/repo-specific/git-fence").is_file()
+        repo.commit({".env": "1"})
+        assert ".env matches" in repo.refused("main")
+        configure("other git-fence")
+        said = repo.refused("main")
+        assert "other ran" in said
+        assert said.count(".env matches") == 1
+        host.run(host.fence, "server", "uninstall", remote)
+        assert "other ran" in repo.push("main")
+    assert [each["pusher"] for each in decisions(host, remote)] == ["dev", "dev"]
+    assert (home / "local/hooks/repo-specific/git-fence").is_file()  # other repositories use it
+
+
+def test_gitea_refuses_a_push_and_a_merge(gitea, tmp_path):
+    repo = project(tmp_path / "repo")
+    remote = gitea.publish(repo, "guarded")
+    for name, count in (("small", 119), ("large", 120)):
+        repo.git("switch", "-c", name, "main")
+        repo.commit({name: lines(count), f"tests/test_{name}.py": "1\n"})
+        repo.push(name)
+    run(gitea.host.fence, "server", "install", remote)
+    assert (remote / "hooks/pre-receive.d/git-fence").is_file()
+
+    repo.commit({".env": "1"})
+    assert ".env matches" in repo.refused("large")
+
+    merges = {}
+    for name in ("large", "small"):
+        path = f"/repos/owner/guarded/pulls/{gitea.open_pull('guarded', name)}/merge"
+        merges[name] = gitea.when_ready("POST", path, Do="merge")
+    assert merges["large"].status_code == 409
+    assert "121 of 120 lines" in merges["large"].text
+    assert merges["small"].status_code == 200
+    on_main = [each for each in decisions(gitea.host, remote) if each["ref"] == "refs/heads/main"]
+    assert [(each["pusher"], each["decision"]) for each in on_main] == [
+        ("owner", "refused"),
+        ("owner", "accepted"),
+    ]
