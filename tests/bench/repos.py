@@ -1,0 +1,117 @@
+"""The repositories that the benchmark measures, built from a fixed seed."""
+
+import random
+import subprocess
+from pathlib import Path
+
+# The team preset, with limits that the measured changes meet.
+CONTRACT = (Path(__file__).parents[2] / "contracts/team.yaml").read_text()
+CONTRACT = CONTRACT.replace("files: 30", "files: 99999").replace("lines: 1000", "lines: 999999")
+
+
+def git(folder, *args, stdin=b""):
+    done = subprocess.run(["git", *args], cwd=folder, input=stdin, capture_output=True, check=True)
+    return done.stdout.decode().strip()
+
+
+class History:
+    """Writes a fast-import script."""
+
+    def __init__(self):
+        self.parts, self.mark = [], 0
+
+    def commit(self, branch, files, parents=()):
+        self.mark += 1
+        self.parts.append(f"commit refs/heads/{branch}\nmark :{self.mark}\n")
+        self.parts.append(f"committer B <b@example.invalid> {10**9 + self.mark} +0000\ndata 1\nx\n")
+        self.parts += (
+            f"{word} :{mark}\n" for word, mark in zip(("from", "merge"), parents, strict=False)
+        )
+        for path, text in files.items():
+            self.parts.append(
+                f"D {path}\n"
+                if text is None
+                else f"M 100644 inline {path}\ndata {len(text)}\n{text}\n"
+            )
+        return self.mark
+
+    def save(self, folder):
+        git(folder.parent, "init", "-q", "-b", "main", folder.name)
+        git(folder, "fast-import", "--quiet", stdin="".join(self.parts).encode())
+        git(folder, "repack", "-adfq")
+        return folder
+
+
+def path_of(n):
+    return f"src/d{n // 100 % 40}/e{n // 4000}/file{n}.py"
+
+
+def body(n, extra=0):
+    return "".join(f"value_{n}_{row} = {row}\n" for row in range(12 + extra))
+
+
+def wide(folder, files, commits=0):
+    """`files` files on main, three of them edited and staged. Branch `work` adds the commits."""
+    rng, history = random.Random(0), History()
+    start = {".fence.yaml": CONTRACT, **{path_of(n): body(n) for n in range(files)}}
+    tip = history.commit("main", start)
+    for step in range(commits):
+        edits = {path_of(n): body(n, 1 + step % 5) for n in rng.sample(range(files), 3)}
+        tip = history.commit("work", edits, [tip])
+    history.save(folder)
+    git(folder, "reset", "-q", "--hard")
+    for n in (1, files // 2, files - 1):
+        (folder / path_of(n)).write_text(body(n, 2))
+    git(folder, "add", "-u")
+    return folder
+
+
+def ordinary(folder, changes):
+    """300 files of 200 lines. One change in five is a merged branch, one in ten has a rename."""
+    rng, history = random.Random(0), History()
+    files = {path_of(n * 7): body(n, 188).splitlines(keepends=True) for n in range(300)}
+    tip = history.commit(
+        "main", {".fence.yaml": CONTRACT, **{p: "".join(t) for p, t in files.items()}}
+    )
+
+    def edits():
+        chosen = rng.sample(sorted(files), rng.randint(1, 6))
+        for path in chosen:
+            at = rng.randrange(150)
+            new = [f"edit_{rng.random()}\n" for _ in range(rng.randint(1, 20))]
+            files[path][at : at + rng.randint(0, 15)] = new
+        return {path: "".join(files[path]) for path in chosen}
+
+    for step in range(changes):
+        changed = edits()
+        if step % 10 == 3:
+            old, new = next(iter(changed)), f"src/moved/file{step}.py"
+            files[new] = files.pop(old)
+            changed |= {old: None, new: changed[old]}
+        if step % 5 == 0:
+            more = edits()
+            side = history.commit("side", more, [history.commit("side", changed, [tip])])
+            tip = history.commit("main", changed | more, [tip, side])
+        else:
+            tip = history.commit("main", changed, [tip])
+    history.save(folder)
+    git(folder, "reset", "-q", "--hard")
+    return folder
+
+
+def moved(folder, files):
+    """Branch `work` moves every file to another folder, and edits it."""
+    history = History()
+    old = {f"old/file{n}.py": body(n) for n in range(files)}
+    tip = history.commit("main", {".fence.yaml": CONTRACT, **old})
+    new = {f"new/file{n}.py": body(n, 1) for n in range(files)}
+    history.commit("work", dict.fromkeys(old) | new, [tip])
+    return history.save(folder)
+
+
+def patch(path, files):
+    hunk = "".join(f"-old line {n}\n+new line {n}\n" for n in range(100))
+    with path.open("w") as out:
+        for n in range(files):
+            out.write(f"--- a/{path_of(n)}\n+++ b/{path_of(n)}\n@@ -1,100 +1,100 @@\n{hunk}")
+    return path
