@@ -48,9 +48,8 @@ def compare(title, ours, other, folder, pairs, *, start_up=None, other_folder=No
         subprocess.check_output([sys.executable, "-S", "-c", PEAK_MEMORY, *ours], cwd=folder)
     )
     megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
-    print(
-        f"| {title} | {mine * 1000:.0f} ms | {theirs * 1000:.0f} ms | {ratio:.2f} | {megabytes:.0f} MB |"
-    )
+    times = f"{mine * 1000:.0f} ms | {theirs * 1000:.0f} ms"
+    print(f"| {title} | {times} | {ratio:.2f} | {megabytes:.0f} MB |")
 
 
 def hooks(root):

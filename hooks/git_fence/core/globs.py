@@ -3,7 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from git_fence.core.change import encode_path, normal_form
 
@@ -24,8 +24,9 @@ class Globs:
             literal = _longest_literal(body)
             self._rules.append((literal.casefold() if ignore_case else literal, body, written))
         self._rules.reverse()
+        self.match = lru_cache(maxsize=4096)(self._match)  # history repeats its paths
 
-    def match(self, path: str) -> str | None:
+    def _match(self, path: str) -> str | None:
         """The pattern that matches, as the contract spells it."""
         if not self._rules:
             return None

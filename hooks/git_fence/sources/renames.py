@@ -9,7 +9,7 @@ import os
 from git_fence.core import limits
 from git_fence.core.change import decode_path, encode_path
 from git_fence.sources.repository import Repository
-from git_fence.sources.trees import Delta
+from git_fence.sources.trees import Delta, Entry
 
 _DIFF = ("diff-tree", "-r", "-z", "-M", "-l1000", "--name-status", "--diff-filter=R")
 
@@ -21,6 +21,8 @@ def pair_renames(
     added = {delta.path: delta.new for delta in deltas if delta.new and not delta.old}
     if not (deleted and added and old_tree and new_tree):
         return deltas
+    if len(deleted) == 1 and list(deleted.values()) == list(added.values()):
+        return _paired(deltas, deleted, dict(zip(added, deleted, strict=True)))
     # Git would load a huge file to score its similarity. It is paired only when unchanged.
     moved = {entry.oid for entry in deleted.values()} & {entry.oid for entry in added.values()}
     huge = [
@@ -36,6 +38,10 @@ def pair_renames(
     fields = [decode_path(field) for field in output.split(b"\0")]
     pairs = zip(fields[1::3], fields[2::3], strict=True)
     sources = {new: old for old, new in pairs if old in deleted and new in added}
+    return _paired(deltas, deleted, sources)
+
+
+def _paired(deltas: list[Delta], deleted: dict[str, Entry], sources: dict[str, str]) -> list[Delta]:
     paired = set(sources.values())
     return [
         delta._replace(old=deleted[source], old_path=source)

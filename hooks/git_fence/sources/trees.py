@@ -41,7 +41,7 @@ class Trees:
         self._read = read
         self._id_size = 20 if object_format == "sha1" else 32
         self._entry = re.compile(rb"([0-7]+ ([^\0]+)\0.{%d})" % self._id_size, re.DOTALL)
-        self._listing = lru_cache(maxsize=64)(self._read_listing)
+        self._listing = lru_cache(maxsize=256)(self._read_listing)
         self.entries_visited = 0
 
     def compare(self, old_root: str | None, new_root: str | None) -> list[Delta]:
