@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import BIN, PROJECT, Repo, project, run
+from git_fence.grading.sandbox import Sandbox, SandboxError
+from support import BIN, PROJECT, Repo, fence, project, run
 
 settings.register_profile(
     "seeded",
@@ -79,3 +80,20 @@ def wheel(source_copy, tmp_path_factory):
     folder = tmp_path_factory.mktemp("dist")
     run(sys.executable, "-m", "build", "-o", folder, source_copy.clone(folder / "source").path)
     return next(folder.glob("*.whl"))
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    try:
+        return Sandbox()
+    except SandboxError as error:
+        pytest.skip(str(error))
+
+
+@pytest.fixture
+def new_packet(tmp_path, sandbox):
+    def make(name):
+        fence("packet", "new", name, tmp_path / "packet")
+        return tmp_path / "packet"
+
+    return make
