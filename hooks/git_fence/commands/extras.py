@@ -1,0 +1,25 @@
+"""What the commands that need an optional extra have in common."""
+
+from importlib.util import find_spec
+
+from git_fence.commands.options import Parser, seconds
+from git_fence.errors import FenceError
+
+_MODULES = {"grade": ("jinja2", "pytest"), "review": ("requests",)}
+
+
+def require_extra(extra: str) -> None:
+    if missing := [module for module in _MODULES[extra] if find_spec(module) is None]:
+        raise FenceError(
+            f"this command needs {' and '.join(missing)}",
+            f"in your clone of git-fence, run: pip install '.[{extra}]'",
+        )
+
+
+def add_sandbox_flags(parser: Parser) -> None:
+    parser.add_argument(
+        "--no-sandbox", action="store_true", help="run candidates' code as yourself, unconfined"
+    )
+    parser.add_argument(
+        "--timeout", type=seconds, default=20, metavar="SECONDS", help="per command (default: 20)"
+    )

@@ -1,0 +1,136 @@
+"""Replay a rejection file: each repro on the base, on base plus proposal, and on the result."""
+
+import posixpath
+from typing import Any, NamedTuple
+
+from git_fence.core.globs import Globs
+from git_fence.errors import FenceError
+from git_fence.grading import store
+from git_fence.grading.files import Files, content_of
+from git_fence.grading.outcomes import TestOutcome, classify
+from git_fence.grading.rejections import Rejection, RejectionFile
+from git_fence.grading.sandbox import Sandbox
+from git_fence.sources.documents import decode_text, utf16_codec
+from git_fence.sources.repository import Repository
+
+TEST_FILES = Globs(["/tests/", "/test/", "test_*.py", "*_test.py", "conftest.py"])
+
+
+class Replayed(NamedTuple):
+    id: str
+    exit: int | None
+    credible: bool
+    verdict: str
+    detail: str
+    runs: bool = True  # the repro reached a real pass or failure on the submitted tree
+
+    def line(self) -> str:
+        status = "none" if self.exit is None else self.exit
+        credible = str(self.credible).lower()
+        return f"{self.id}: exit={status} credible={credible} {self.verdict} ({self.detail})"
+
+    def fields(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in ("id", "exit", "credible", "verdict")}
+
+
+class Audit(NamedTuple):
+    acceptance: Replayed
+    rejections: tuple[Replayed, ...]
+
+    @property
+    def ok(self) -> bool:
+        credible = all(entry.credible for entry in (self.acceptance, *self.rejections))
+        return credible and bool(self.rejections)
+
+
+class Auditor:
+    def __init__(
+        self,
+        accepted: Files,
+        base: Files | None,
+        sandbox: Sandbox,
+        repo: Repository,
+        seconds: float,
+    ) -> None:
+        self._accepted, self._base = accepted, base
+        self._sandbox, self._repo, self._seconds = sandbox, repo, seconds
+        self._tests = {path: file for path, file in accepted.items() if TEST_FILES.match(path)}
+
+    def replay(self, document: RejectionFile, folder: str = "") -> Audit:
+        """Patch paths are relative to `folder`, where the rejection file lies, or to the root."""
+        return Audit(
+            self._acceptance(document.acceptance),
+            tuple(
+                self._with_patch(entry, folder) if entry.patch else self._without_patch(entry)
+                for entry in document.rejections
+            ),
+        )
+
+    def _run(self, files: Files, repro: str, timeout_fails: bool = False) -> TestOutcome:
+        """Every tree gets the same tests, so a proposal cannot fail by editing them."""
+        code = {path: file for path, file in files.items() if not TEST_FILES.match(path)}
+        run = self._sandbox.run(
+            code | self._tests, ["sh", "-c", repro], seconds=self._seconds, read_only=self._tests
+        )
+        outcome = classify(run, repro)
+        if outcome.result == "timeout":
+            return outcome._replace(result="fail" if timeout_fails else "cannot run")
+        return outcome
+
+    def _acceptance(self, repro: str | None) -> Replayed:
+        if repro is None:
+            return Replayed("acceptance", None, False, "inconclusive", "none is recorded", False)
+        now = self._run(self._accepted, repro)
+        credible, detail = now.result == "pass", f"submitted: {now.result}, {now.detail}"
+        verdict = "unverified"
+        if credible and self._base is not None:
+            before = self._run(self._base, repro, timeout_fails=True)
+            credible, verdict = before.result == "fail", "fixes"
+            detail = f"base: {before.result}; {detail}"
+        verdict = verdict if credible else "inconclusive"
+        return Replayed(
+            "acceptance", now.exit, credible, verdict, detail, now.result != "cannot run"
+        )
+
+    def _without_patch(self, entry: Rejection) -> Replayed:
+        now = self._run(self._accepted, entry.repro, entry.expect_timeout)
+        expected = "fail" if entry.expect_failure or entry.expect_timeout else "pass"
+        detail = f"no patch; submitted: {now.result}, {now.detail}"
+        runs = now.result != "cannot run"
+        return Replayed(entry.id, now.exit, now.result == expected, "unverified", detail, runs)
+
+    def _with_patch(self, entry: Rejection, folder: str) -> Replayed:
+        if self._base is None:
+            raise FenceError(
+                f"{entry.id} has a patch, and no base to apply it to", "add --base REV"
+            )
+        try:
+            proposed = store.patched(self._repo, self._base, self._patch(entry.patch or "", folder))
+        except FenceError as error:
+            return Replayed(entry.id, None, False, "inconclusive", str(error), False)
+        base, proposal, accepted = (
+            self._run(files, entry.repro, entry.expect_timeout)
+            for files in (self._base, proposed, self._accepted)
+        )
+        verdict = "inconclusive"
+        if proposal.result == "pass":
+            verdict = "unsupported"
+        elif proposal.result == "fail" and accepted.result == "pass":
+            verdict = {"pass": "regression", "fail": "does-not-fix"}.get(base.result, verdict)
+        return Replayed(
+            entry.id,
+            proposal.exit,
+            verdict in ("regression", "does-not-fix"),
+            verdict,
+            f"base: {base.result}; proposal: {proposal.result}, {proposal.detail}; "
+            f"accepted: {accepted.result}",
+            accepted.result != "cannot run",
+        )
+
+    def _patch(self, path: str, folder: str) -> bytes:
+        """Looked up among the submitted files, never on disk."""
+        for start in (folder, ""):
+            name = posixpath.normpath(posixpath.join(start, path.replace("\\", "/")))
+            if (data := content_of(self._accepted, name)) is not None:
+                return decode_text(data, name).encode() if utf16_codec(data) else data
+        raise FenceError(f"{path} is not a file of the submission")

@@ -1,0 +1,66 @@
+"""Audit a project as it lies on disk. It may be a stranger's, so git never runs inside it."""
+
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+from git_fence.errors import FenceError
+from git_fence.grading import store
+from git_fence.grading.audit import Audit, Auditor
+from git_fence.grading.files import Files, as_checked_out, read_folder
+from git_fence.grading.rejections import read_rejections
+from git_fence.grading.sandbox import Sandbox
+from git_fence.sources.bases import PIN_REF, BaseNotFound
+
+_DEFAULT_BASES = (
+    PIN_REF,
+    *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
+    *(f"refs/heads/{name}" for name in ("main", "master")),
+)
+
+
+def audit_folder(
+    file: Path, root: Path | None, revision: str | None, sandboxed: bool, seconds: float
+) -> Audit:
+    document = read_rejections(file.read_bytes(), str(file))
+    repros = [document.acceptance or "", *(entry.repro for entry in document.rejections)]
+    if any("pytest" in repro for repro in repros) and find_spec("pytest") is None:
+        cure = "in your clone of git-fence, run: pip install '.[grade]'"
+        raise FenceError("these repros need pytest", cure)
+    here = file.resolve().parent
+    in_git = (folder for folder in (here, *here.parents) if (folder / ".git").exists())
+    root = root.resolve(strict=True) if root else next(in_git, here)
+    sandbox = Sandbox(enabled=sandboxed)
+    with tempfile.TemporaryDirectory(prefix="git-fence-") as scratch:
+        base = _base_files(root, revision, Path(scratch, "theirs"))
+        accepted = as_checked_out(read_folder(root), base or {})
+        store.new_repository(Path(scratch, "ours"))
+        with store.open_repository(Path(scratch, "ours")) as repo:
+            folder = here.relative_to(root).as_posix() if here.is_relative_to(root) else ""
+            return Auditor(accepted, base, sandbox, repo, seconds).replay(document, folder)
+
+
+def _base_files(root: Path, revision: str | None, scratch: Path) -> Files | None:
+    git_dir = common_dir = root / ".git"
+    if git_dir.is_file():  # a worktree or submodule
+        git_dir = common_dir = root / git_dir.read_text().removeprefix("gitdir:").strip()
+        if (git_dir / "commondir").is_file():
+            common_dir = git_dir / (git_dir / "commondir").read_text().strip()
+    if not git_dir.is_dir():
+        if revision is not None:
+            raise FenceError(f"{root} is not a git repository, so it has no {revision}")
+        return None
+    store.copy_repository(common_dir, scratch)
+    (scratch / "HEAD").unlink()
+    (scratch / "HEAD").write_bytes((git_dir / "HEAD").read_bytes())
+    with store.open_repository(scratch) as repo:
+        names = _DEFAULT_BASES if revision is None else [revision]
+        name, commit = next(((n, c) for n in names if (c := repo.resolve(n))), ("", None))
+        if commit is None and revision is not None:
+            raise BaseNotFound(f"cannot find the base {revision}")
+        head = repo.resolve("HEAD")
+        # A default branch that HEAD stands on is the work itself, not its base.
+        if commit is None or (commit == head and revision is None and name != PIN_REF):
+            return None
+        fork = repo.git.text("merge-base", commit, head, accept=(0, 1)) if head else ""
+        return store.files_at(repo, fork or commit)
