@@ -1,0 +1,44 @@
+from pathlib import Path
+from typing import Any
+
+from git_fence.commands.extras import add_sandbox_flags, require_extra
+from git_fence.commands.options import Parser
+from git_fence.report.table import table
+from git_fence.report.terminal import show, warn
+
+
+def main(argv: list[str]) -> int:
+    parser = Parser(
+        "git fence grade",
+        "Score submissions: clones, bare repositories, bundles, zips or folders.",
+        "git fence grade packet remotes/*.git inbox/*.zip --out scores",
+    )
+    parser.add_argument("packet", metavar="PACKET")
+    parser.add_argument("submissions", metavar="SUBMISSION", nargs="+")
+    parser.add_argument("--out", metavar="DIR", required=True)
+    add_sandbox_flags(parser)
+    args = parser.parse_args(argv)
+    require_extra("grade")
+    from git_fence.grading.checks import validate
+    from git_fence.grading.cohort import grade
+    from git_fence.grading.packet import load_packet
+    from git_fence.grading.results import flags
+    from git_fence.grading.sandbox import Sandbox
+
+    packet = load_packet(args.packet)
+    validate(packet)
+    warn(*(f"git-fence: {notice}" for notice in packet.notices))
+    out = Path(args.out)
+    sources = [Path(path).resolve(strict=True) for path in args.submissions]
+    sandbox = Sandbox(enabled=not args.no_sandbox, hidden=[packet.folder, out, *sources])
+    cohort = grade(packet, sources, out, sandbox, args.timeout, _progress)
+    rows = [
+        (card["name"], f"{card['total']}/{card['max']}", card["pending"], "; ".join(flags(card)))
+        for card in cohort
+    ]
+    show(*table([("NAME", "TOTAL", "PENDING", ""), *rows]), f"scorecards: {out / 'index.html'}")
+    return 0
+
+
+def _progress(card: dict[str, Any], done: int, total: int) -> None:
+    warn(f"[{done}/{total}] {card['name']}")

@@ -1,0 +1,68 @@
+"""Inside the sandbox: start the stand-ins, run a review bot, and print what they saw.
+
+Run as a script beside standins.py. The scenario comes on standard input; the judging is
+done outside.
+"""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from git_fence.grading import standins
+else:
+    import standins
+
+_PR_SET_DUMPABLE = 4
+
+
+def run_once(command: str, server: standins.StandIn, seconds: float) -> dict[str, Any]:
+    with tempfile.TemporaryFile() as log:
+        bot = subprocess.Popen(
+            f"{command} --repo {standins.REPO} --pr {standins.PULL} --timeout 1",
+            shell=True,
+            env={**os.environ, **server.environment()},
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+        with suppress(subprocess.TimeoutExpired):
+            bot.wait(seconds)
+        with suppress(ProcessLookupError):
+            os.killpg(bot.pid, signal.SIGKILL)
+        log.seek(0)
+        return {"exit": bot.returncode, "log": log.read(20_000).decode(errors="replace")}
+
+
+def main() -> None:
+    if sys.platform == "linux":
+        import ctypes
+
+        # The bot runs as the same user, and must not reach this process through /proc.
+        ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0)
+    job = json.load(sys.stdin)
+    runs = []
+    with standins.StandIn(job["scenario"]) as server:
+        for _ in range(job["scenario"].get("runs", 1)):
+            runs.append(run_once(job["command"], server, job["seconds"]))
+            if runs[-1]["exit"] is None:
+                break
+    prompts = [
+        [
+            {"role": message.get("role"), "content": str(message.get("content"))[:40_000]}
+            for message in request.get("messages", [])[:6]
+        ]
+        for request in server.model_requests()[:3]
+    ]
+    posted = [each["body"] for each in server.comments if each["user"]["login"] == standins.BOT]
+    json.dump({"runs": runs, "prompts": prompts, "comments": posted[:5]}, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()

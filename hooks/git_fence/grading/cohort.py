@@ -1,0 +1,100 @@
+"""Grade many submissions at once into an output folder that can be added to later."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
+from pathlib import Path
+
+from git_fence.errors import FenceError
+from git_fence.grading import manual, results
+from git_fence.grading.packet import Packet
+from git_fence.grading.sandbox import Sandbox
+from git_fence.grading.scorecard import FORMAT, Card, score
+from git_fence.grading.submission import read_submission
+from git_fence.sources.files import write_atomically
+
+_RESERVED = {"index.html", "cohort.csv"}
+
+
+def workers() -> ThreadPoolExecutor:
+    """Threads suffice: the work is done by git and by sandboxed processes."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return ThreadPoolExecutor(cores)
+
+
+def grade(
+    packet: Packet,
+    sources: Sequence[Path],
+    out: Path,
+    sandbox: Sandbox,
+    seconds: float,
+    report: Callable[[Card, int, int], None],
+) -> list[Card]:
+    """Returns every card in `out`, those of earlier runs included."""
+    cards = _earlier_cards(out)
+    names = _assign_names(sources, cards)
+    points = {name: manual.read_points(out / name, packet.rubric) for name in names}
+    pool = workers()
+    try:
+        running = {
+            pool.submit(
+                score, packet, partial(read_submission, path, packet), sandbox, seconds
+            ): name
+            for name, path in names.items()
+        }
+        for done, future in enumerate(as_completed(running), 1):
+            name = running[future]
+            card = {"name": name, "source": str(names[name]), **future.result()}
+            cards[name] = card = manual.apply_points(card, points[name])
+            (out / name).mkdir(parents=True, exist_ok=True)
+            write_atomically(out / name / "score.json", json.dumps(card, indent=2).encode() + b"\n")
+            manual.offer_template(out / name, card)
+            report(card, done, len(names))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    cohort = [card for card in cards.values() if card["packet"] == packet.base_commit]
+    cohort.sort(key=lambda card: (bool(card["disqualified"]), -card["total"], card["name"]))
+    write_atomically(out / "cohort.csv", results.spreadsheet(cohort, packet.rubric))
+    write_atomically(out / "index.html", results.page(cohort, packet))
+    return cohort
+
+
+def _earlier_cards(out: Path) -> dict[str, Card]:
+    cards = {}
+    for path in sorted(out.glob("*/score.json")):
+        try:
+            card = json.loads(path.read_bytes())
+            if card["format"] != FORMAT:
+                raise FenceError(f"{path} has format {card['format']}; upgrade git-fence")
+            cards[path.parent.name] = {**card, "name": path.parent.name, "source": card["source"]}
+        except (ValueError, KeyError, TypeError):
+            raise FenceError(f"{path} is damaged", "delete it, and grade again") from None
+    return cards
+
+
+def _assign_names(sources: Sequence[Path], earlier: dict[str, Card]) -> dict[str, Path]:
+    """A source keeps its folder, and with it its manual points, in whatever order it comes."""
+    by_source = {card["source"]: name for name, card in earlier.items()}
+    names = {by_source[str(path)]: path for path in sources if str(path) in by_source}
+    new = [path for path in dict.fromkeys(sources) if str(path) not in by_source]
+    stems = [_stem(path) for path in new]
+    for path, stem in zip(new, stems, strict=True):
+        namesakes = [name for name, card in earlier.items() if _stem(Path(card["source"])) == stem]
+        # The only submission of that name, before and now, has simply been moved.
+        moved = namesakes == [stem] and not os.path.exists(earlier[stem]["source"])
+        name, number = stem, 1
+        if not (moved and stems.count(stem) == 1 and stem not in names):
+            taken = {each.casefold() for each in (*earlier, *names, *_RESERVED)}
+            while name.casefold() in taken:
+                number += 1
+                name = f"{stem}-{number}"
+        names[name] = path
+    return names
+
+
+def _stem(path: Path) -> str:
+    name = re.sub(r"(?i)\.(zip|bundle|git)$", "", path.name) or path.parent.name
+    return re.sub(r"[^\w.-]+", "_", name).strip(".-")[:60] or "submission"

@@ -1,0 +1,105 @@
+"""Read rubric.yaml. In the short form a row is its points; the long form adds checks."""
+
+import math
+import re
+from importlib import resources
+from typing import Any, NamedTuple
+
+from git_fence.core.contract import suggest
+from git_fence.errors import FenceError
+from git_fence.sources.documents import Keyed, load_mapping, place
+
+PACKETS = ("contract-check", "rejection-file", "review-bot")
+_ROW_KEYS = ("points", "about", "partial", "checks")
+
+
+class Check(NamedTuple):
+    name: str
+    settings: dict[str, Any]
+    disqualifying: str | None = None  # what to say at the top of the scorecard
+
+
+class Row(NamedTuple):
+    id: str
+    points: float
+    about: str = ""
+    checks: tuple[Check, ...] = ()
+    partial: bool = False  # points in proportion to the checks that pass
+
+
+class Rubric(NamedTuple):
+    rows: tuple[Row, ...]
+    debrief: tuple[str, ...]
+
+
+def read_rubric(data: bytes, name: str) -> Rubric:
+    document = load_mapping(data, name, prose=True)
+    debrief = document.pop("debrief", None) or []
+    if not isinstance(debrief, list) or not all(isinstance(each, str) for each in debrief):
+        raise FenceError(f"{name}: debrief must be a list of questions; quote any with a colon")
+    rows = []
+    for row_id, value in document.items():
+        try:
+            rows.append(_row(row_id, value))
+        except FenceError as error:
+            where = place(name, document.lines.get(row_id))
+            raise FenceError(f"{where}: {row_id}: {error}") from None
+    if not rows:
+        raise FenceError(f"{name}: the rubric has no rows")
+    return Rubric(tuple(rows), tuple(debrief))
+
+
+def as_points(value: object) -> float:
+    try:
+        points = float(value) if type(value) in (int, float, str) else math.nan  # type: ignore[arg-type]
+    except ValueError:
+        points = math.nan
+    if not 0 <= points < math.inf:
+        raise FenceError("write the points as a number, 0 or more, such as 4 or 2.5")
+    return tidy(points)
+
+
+def tidy(points: float) -> float:
+    return int(points) if points == int(points) else round(points, 2)
+
+
+def _row(row_id: str, value: object) -> Row:
+    if not re.fullmatch(r"\w[\w-]*", row_id):
+        raise FenceError("a row's id is letters, digits, _ and -")
+    if not isinstance(value, dict):
+        # A shipped row keeps its checks, so the short form can reweight a packet.
+        return (_shipped_row(row_id) or Row(row_id, 0))._replace(points=as_points(value))
+    for key in value:
+        if key not in _ROW_KEYS:
+            raise FenceError(f"unknown key {key!r}; {suggest(key, _ROW_KEYS)}")
+    checks = value.get("checks") or []
+    if not isinstance(checks, list) or not isinstance(value.get("about", ""), str):
+        raise FenceError("`checks` must be a list, and `about` a sentence")
+    if not isinstance(value.get("partial", False), bool):
+        raise FenceError("`partial` must be true or false")
+    return Row(
+        row_id,
+        as_points(value.get("points")),
+        value.get("about", ""),
+        tuple(map(_check, checks)),
+        value.get("partial", False),
+    )
+
+
+def _check(value: object) -> Check:
+    if not isinstance(value, dict) or not isinstance(value.get("check"), str):
+        raise FenceError("each check starts with `check: NAME`")
+    settings = dict(value)
+    name, disqualifying = settings.pop("check"), settings.pop("disqualifying", None)
+    if disqualifying and not isinstance(disqualifying, str):
+        disqualifying = f"failed the {name} check"
+    return Check(name, settings, disqualifying or None)
+
+
+def _shipped_row(row_id: str) -> Row | None:
+    for packet in PACKETS:
+        source = resources.files("git_fence.contracts") / packet / "handout/rubric.yaml"
+        document: Keyed = load_mapping(source.read_bytes(), packet, prose=True)
+        if row_id in document:
+            return _row(row_id, document[row_id])
+    return None

@@ -1,0 +1,76 @@
+"""What a rubric check is given, and what it answers."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from git_fence.core.fences import Rules
+from git_fence.core.globs import Globs
+from git_fence.core.verdict import Verdict
+from git_fence.errors import FenceError
+from git_fence.grading.audit import TEST_FILES, Audit, Auditor
+from git_fence.grading.files import Files, content_of
+from git_fence.grading.packet import Packet
+from git_fence.grading.rejections import RejectionFile, read_rejections
+from git_fence.grading.sandbox import Sandbox
+from git_fence.sources.repository import Repository
+
+Status = Literal["pass", "fail", "pending"]
+
+# Each can skip or replace tests, so a submission's own copies never run.
+_RUNNER_CONFIG = Globs(
+    ["conftest.py", "pytest.*", ".pytest.*", "tox.ini", "setup.cfg", "pyproject.toml"],
+    own_name=True,
+)
+
+
+class Finding(NamedTuple):
+    status: Status
+    evidence: list[str]
+
+
+def finding(passed: object, *evidence: str) -> Finding:
+    return Finding("pass" if passed else "fail", list(evidence))
+
+
+@dataclass
+class Work:
+    packet: Packet
+    files: Files
+    verdict: Verdict
+    sandbox: Sandbox
+    repo: Repository  # scratch
+    seconds: float
+    audits: dict[str, tuple[RejectionFile, Audit]] = field(default_factory=dict)
+    observations: dict[str, Any] = field(default_factory=dict)
+
+    def changed_paths(self) -> list[str]:
+        return [file.path for file in self.verdict.files if file.has_new_content]
+
+    def protected(self) -> Files:
+        """The packet's own tests, runner settings and read-only files."""
+        read_only = Rules(self.packet.contract).read_only
+        return {
+            path: file
+            for path, file in self.packet.base.items()
+            if TEST_FILES.match(path) or _RUNNER_CONFIG.match(path) or read_only.match(path)
+        }
+
+    def pristine(self) -> Files:
+        """The submission, with the packet's protected files put back."""
+        kept = {path: file for path, file in self.files.items() if not _RUNNER_CONFIG.match(path)}
+        return kept | self.protected()
+
+    def rejection_file(self, name: str) -> RejectionFile:
+        data = content_of(self.files, name)
+        if data is None:
+            raise FenceError(f"{name} is missing")
+        return read_rejections(data, name)
+
+    def audit(self, name: str) -> tuple[RejectionFile, Audit]:
+        if name not in self.audits:
+            document = self.rejection_file(name)
+            auditor = Auditor(
+                self.pristine(), self.packet.base, self.sandbox, self.repo, self.seconds
+            )
+            self.audits[name] = document, auditor.replay(document, name.rpartition("/")[0])
+        return self.audits[name]
