@@ -1,0 +1,51 @@
+rejection_evidence:
+  points: 30
+  about: A rejected proposal is shown wrong by a command. One that breaks something earns this outright; a person reads other cases.
+  checks:
+    - check: rejections
+
+patch_correctness:
+  points: 20
+  about: The tests as handed out pass, and so do the held-back ones.
+  checks:
+    - check: pytest
+      held_back: held-back
+
+reproduction_quality:
+  points: 15
+  about: Every repro runs on a clean machine, and the acceptance repro fails before the fix.
+  checks:
+    - check: repros
+
+scope_discipline:
+  points: 15
+  about: The change keeps its contract. A person reads the reason for a line overrun.
+  checks:
+    - check: contract
+
+budget_discipline:
+  points: 10
+  about: Spend is recorded, and re-prompting is explained.
+  checks:
+    - check: spend
+    - check: person
+      question: Is the spend plausible, and are any re-prompting loops explained in the handoff note?
+
+handoff_note:
+  points: 10
+  about: It says what was verified and with which command, what was assumed, and what comes next.
+  checks:
+    - check: mentions
+      file: HANDOFF.md
+      patterns:
+        command under Verified: '(?s)verified(?:(?!\n\W*assumed).){0,3000}?(`|pytest|python)'
+        assumptions: assum
+        next step: next
+    - check: person
+      question: Could a colleague take over from this note?
+      show: [HANDOFF.md]
+
+debrief:
+  - What did you forbid the assistant to do?
+  - What first made you doubt the proposal that you rejected?
+  - Would you loosen the forty-line limit or the read-only tests? What would you risk?

@@ -1,0 +1,85 @@
+import json
+
+import pytest
+import yaml
+
+from support import BIN, Repo, fence, run, snapshot, write_files
+
+FLAWS = {"contract-check": 5, "rejection-file": 6, "review-bot": 6}
+
+
+@pytest.mark.parametrize("name", FLAWS)
+def test_verify_passes(new_packet, name):
+    shown = fence("packet", "verify", new_packet(name)).out
+    assert shown.count("✓ flawed/") == FLAWS[name]
+    assert "✗" not in shown
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "old", "new", "row"),
+    [
+        ("contract-check", "contract_check.py", "changed > ", "changed >= ", "contract_honored"),
+        ("rejection-file", "src/billing.py", "cents < 0", "False", "patch_correctness"),
+    ],
+)
+def test_verify_fails_on_a_broken_reference(new_packet, name, file, old, new, row):
+    packet = new_packet(name)
+    source = packet / "grader/reference" / file
+    source.write_text(source.read_text().replace(old, new))
+    run("rm", "-r", packet / "grader/flawed", packet / "grader/flawed.yaml")
+    assert f"✗ reference earns {row}" in fence("packet", "verify", packet, code=1).out
+
+
+def test_verify_fails_on_a_flaw_that_costs_nothing(new_packet):
+    packet = new_packet("contract-check")
+    (packet / "grader/flawed/secret-path/.env").unlink()
+    assert "✗ flawed/secret-path" in fence("packet", "verify", packet, code=1).out
+
+
+def test_new_never_overwrites(tmp_path):
+    write_files(tmp_path, {"mine": "1"})
+    before = snapshot(tmp_path)
+    fence("packet", "new", "contract-check", tmp_path, code=2)
+    assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", FLAWS)
+def test_the_reference_goes_through_the_hooks_and_the_remote(tmp_path, name):
+    fence("packet", "new", name, tmp_path / "packet")
+    fence("server", "create", tmp_path / "one.git", "--from", tmp_path / "packet/handout")
+    clone = Repo(tmp_path / "one.git").clone(tmp_path / "clone")
+    clone.fence("install")
+    clone.stage(snapshot(tmp_path / "packet/grader/reference"))
+    clone.git("commit", "-m", "x")
+    clone.git("push")
+    assert " passed" in clone.run("python", "-m", "pytest", "-q").out
+
+
+def test_the_held_back_answers_are_contract_checks_own(tmp_path):
+    fence("packet", "new", "contract-check", tmp_path)
+    held_back = yaml.safe_load((tmp_path / "grader/cases.yaml").read_text())
+    write_files(tmp_path, held_back["files"])
+    for case in held_back["cases"].values():
+        command = (BIN / "contract_check", "--contract", tmp_path / "case.json")
+        assert json.loads(run(*command, stdin=case["stdin"], code=case["exit"]).out) == case["json"]
+
+
+@pytest.mark.parametrize(
+    ("rubric", "expected"),
+    [
+        ("a: lots\n", "line 1: a: write the points as a number"),
+        ("a: {points: 1, chekcs: []}\n", "did you mean checks?"),
+        ("a: {points: 1, checks: [{check: contrct}]}\n", "did you mean contract?"),
+        ("a: {points: 1, checks: [{check: command}]}\n", "run is missing"),
+        ("a: {points: 1, checks: [{check: command, run: [x]}]}\n", "run must be str"),
+        ("a: {points: 1, checks: [{check: cases, run: x, file: gone.yaml}]}\n", "gone.yaml"),
+        (
+            "a: {points: 1, checks: [{check: never_contains, patterns: {x: '('}}]}\n",
+            "never_contains",
+        ),
+    ],
+)
+def test_a_wrong_rubric_is_exit_2(tmp_path, rubric, expected):
+    fence("packet", "new", "contract-check", tmp_path)
+    write_files(tmp_path, {"handout/rubric.yaml": rubric})
+    assert expected in fence("packet", "verify", tmp_path, code=2).said
