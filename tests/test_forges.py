@@ -7,7 +7,8 @@ import sys
 import pytest
 
 import servers
-from support import TEST, Repo, lines, project, require, run
+from git_fence.grading.standins import StandIn
+from support import TEST, Repo, fence, lines, project, require, run
 
 pytestmark = pytest.mark.xdist_group("forges")
 
@@ -152,3 +153,30 @@ def test_gitea_refuses_a_push_and_a_merge(gitea, tmp_path):
         ("owner", "refused"),
         ("owner", "accepted"),
     ]
+
+
+def test_review_creates_and_then_updates_its_comment_on_gitea(gitea, tmp_path):
+    repo = project(tmp_path / "repo")
+    gitea.publish(repo, "reviewed")
+    repo.git("switch", "-c", "work")
+    repo.commit({"contract.json": "{}", "src/new.py": "eval(x)\n"})
+    repo.push("work")
+    repo.git("switch", "main")
+    repo.commit({"later.py": "only_on_main\n"})
+    repo.push("main")
+    number = gitea.open_pull("reviewed", "work")
+    seen = []
+    for summary in ("first advice", "second advice"):
+        with StandIn({"reply": json.dumps({"summary": summary, "findings": []})}) as model:
+            env = model.environment() | {
+                "GITHUB_API_URL": gitea.api_url,
+                "GITHUB_TOKEN": gitea.token,
+            }
+            fence("review", "--repo", "owner/reviewed", "--pr", str(number), env=env, cwd=tmp_path)
+        (comment,) = gitea.api("GET", f"/repos/owner/reviewed/issues/{number}/comments").json()
+        assert summary in comment["body"]
+        assert "no test yet" in comment["body"]  # by the base's contract, not the branch's
+        assert "+eval(x)" in str(model.model_requests())
+        assert "only_on_main" not in str(model.model_requests())
+        seen.append(comment["id"])
+    assert seen[0] == seen[1]

@@ -1,5 +1,3 @@
-import os
-
 from git_fence.commands import options
 from git_fence.core.outcome import Outcome
 from git_fence.local import checks
@@ -71,6 +69,4 @@ def _annotate(outcome: Outcome) -> None:
     from git_fence.report import github
 
     show(*github.annotations(outcome))
-    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
-        with open(path, "a", encoding="utf-8") as summary:
-            summary.write(github.summary(outcome))
+    github.add_to_job_summary(github.summary(outcome))

@@ -1,5 +1,7 @@
 """The report for GitHub Actions: annotations, and Markdown for a summary or a comment."""
 
+import os
+
 from git_fence.core.outcome import Outcome
 from git_fence.report import text
 from git_fence.report.advice import Advice
@@ -43,6 +45,12 @@ def summary(outcome: Outcome) -> str:
     for notice in outcome.notices:
         lines += ["", f"Note: {markdown(notice)}"]
     return "\n".join(lines) + "\n"
+
+
+def add_to_job_summary(text: str) -> None:
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with open(path, "a", encoding="utf-8") as file:
+            file.write(text)
 
 
 def _headline(outcome: Outcome) -> str:

@@ -1,0 +1,100 @@
+import argparse
+import os
+import time
+from typing import TYPE_CHECKING
+
+from git_fence.commands import options
+from git_fence.commands.check import terms_for_patch
+from git_fence.commands.extras import require_extra
+from git_fence.errors import FenceError
+from git_fence.local.checks import check_revision
+from git_fence.report.data import print_json
+from git_fence.report.terminal import show, warn
+from git_fence.sources.repository import Repository
+
+if TYPE_CHECKING:
+    from git_fence.review.changes import Reviewed
+    from git_fence.review.forge import PullRequest
+
+
+def main(argv: list[str]) -> int:
+    args = _parse(argv)
+    require_extra("review")
+    from git_fence.review import comment, prompt
+    from git_fence.review.forge import PullRequest
+    from git_fence.review.model import Advice, Model, NoAdvice
+
+    model = None if args.dry_run else Model(os.environ, args.timeout)
+    pull = PullRequest(os.environ, args.repo, args.pr) if args.pr else None
+    change = _change(args, pull)
+    request = prompt.build(change.sections, change.outcome.verdict.rules, change.description)
+    sizes = f"diff_bytes={change.diff_bytes} hunks={request.hunks_sent} tokens={request.tokens}"
+    warn(f"git-fence: {sizes}")
+    if model is None:
+        print_json(request._asdict())
+        return 0
+
+    advice: Advice | str = "there was no hunk to show it"
+    if request.hunks_sent:
+        started = time.monotonic()
+        try:
+            advice = model.advise(request.messages)
+        except NoAdvice as failure:
+            advice = f"the model failed: {failure}"
+            warn(f"git-fence: warning: {advice}")
+        counted = "" if isinstance(advice, str) else f" server_tokens={advice.prompt_tokens}"
+        warn(f"git-fence: latency_ms={(time.monotonic() - started) * 1000:.0f}{counted}")
+    body = comment.compose(change.outcome, request, advice)
+    if pull:
+        _post(pull, body, args.author)
+    else:
+        show(*body.split("\n"))
+    return 0
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    parser = options.Parser(
+        "git fence review",
+        "Put the fence verdict and a model's advice in one pull-request comment.\n"
+        "With --base in place of --repo and --pr, review HEAD and print the result.\n"
+        "Reads FENCE_MODEL_URL, FENCE_MODEL, FENCE_MODEL_KEY, GITHUB_TOKEN and GITHUB_API_URL.",
+        "git fence review --repo OWNER/NAME --pr 12",
+    )
+    parser.add_argument("--repo", metavar="OWNER/NAME")
+    parser.add_argument("--pr", metavar="N", type=options.positive)
+    parser.add_argument("--author", metavar="LOGIN", help="for a GitHub App: NAME[bot]")
+    parser.add_argument("--dry-run", action="store_true", help="print what the model would get")
+    parser.add_argument(
+        "--timeout", type=options.seconds, default=30, metavar="SECONDS", help="per model call"
+    )
+    parser.add_contract_flags()
+    args = parser.parse_args(argv)
+    if bool(args.repo) != bool(args.pr) or bool(args.pr) == bool(args.base):
+        parser.error("give either --repo and --pr, or --base")
+    return args
+
+
+def _change(args: argparse.Namespace, pull: "PullRequest | None") -> "Reviewed":
+    from git_fence.review import changes
+
+    choices = options.choices(args)
+    if pull is None:
+        with Repository() as repo:
+            return changes.from_clone(repo, check_revision(repo, choices, "HEAD"))
+    at_base = pull.contract_at_base() if choices.contract_file is None else None
+    terms = choices.terms(at_base) if at_base else terms_for_patch(choices)
+    return changes.from_pull_request(pull, terms)
+
+
+def _post(pull: "PullRequest", body: str, author: str | None) -> None:
+    from git_fence.report.github import add_to_job_summary
+    from git_fence.review.forge import ForgeError
+
+    try:
+        warn(f"git-fence: comment={pull.keep_comment(body, author)}")
+    except ForgeError as error:
+        if error.status == 401:
+            raise FenceError(str(error), "check GITHUB_TOKEN") from None
+        hint = "; the token is read-only, as on a fork's pull request" * (error.status == 403)
+        warn(f"git-fence: warning: no comment was posted: {error}{hint}")
+        add_to_job_summary(body)  # not the log: advice can quote the diff
