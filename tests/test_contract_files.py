@@ -4,7 +4,7 @@ import resource
 import pytest
 
 from git_fence.core.contract import Contract
-from git_fence.errors import FenceError
+from git_fence.errors import FenceError, explain
 from git_fence.sources.contract_file import ContractFile
 from support import BIN, FOUR_KEYS, PROJECT, run
 
@@ -76,6 +76,9 @@ def test_reads_as_the_clean_file(name, text):
         ("c.yaml", "base: --all\n", ["branch, tag or commit"]),
         ("c.yaml", "enforce:\n\tmax_files: warn\n", ["line 2", "spaces"]),
         ("c.yaml", "max_files: 4\n---\nmax_files: 5\n", ["second document"]),
+        ("c.yaml", "forbidden_globs: [\u201c.env\u201d]\n", ["curly quote"]),
+        ("c.yaml", "max_files:\xa04\nscope: branch\n", ["no-break space"]),
+        ("c.json", f"```json\n{JSON}\n```", ["remove the ``` lines"]),
         ("c.yaml", "- a\n", ["top level"]),
         ("c.yaml", b"# caf\xe9\nmax_files: 4\n", ["line 1", "UTF-8"]),
         pytest.param("c.yaml", "a: " + "[" * 100_000, ["nest"], id="deep yaml"),
@@ -87,7 +90,7 @@ def test_refuses_with_place_and_cure(name, text, expected):
     with pytest.raises(FenceError) as caught:
         parse(text, name)
     for words in expected:
-        assert words in str(caught.value)
+        assert words in " ".join(explain(caught.value))
 
 
 def test_only_prompt_globs_is_on_when_absent():

@@ -71,6 +71,15 @@ def test_git_output(tmp_path, command, saved):
     )
 
 
+@pytest.mark.parametrize(
+    "name", ["root-env", "noted-prompt-edit", "binary-secret", "rename-into-secrets"]
+)
+@pytest.mark.parametrize("line_end", [b"\r", b"  \n"])
+def test_line_ends_from_editors(name, line_end):
+    report = judge((DATA / f"{name}.patch").read_bytes().replace(b"\n", line_end))
+    assert {key: report[key] for key in SIX_FIELDS} == EXPECTED[name]
+
+
 def test_gnu_diff(tmp_path):
     write_files(tmp_path / "old", BEFORE)
     shutil.copytree(tmp_path / "old", tmp_path / "new")

@@ -18,6 +18,7 @@ FENCES = (
     "allow_binary",
 )
 LEVELS = ("commit", "push", "warn")
+_WORD_PROCESSOR = frozenset("\u2018\u2019\u201c\u201d\u201e\u200b\ufeff")
 
 
 class Contract(NamedTuple):
@@ -110,7 +111,9 @@ def _pattern(value: object) -> str:
     if not isinstance(value, str) or not value.strip("! "):
         raise BadValue(f'write a path in quotes, such as "src/*"; found {_describe(value)}')
     negation = "!" if value.startswith("!") else ""
-    body = value.removeprefix("!").strip(" ")
+    body = value.removeprefix("!").strip(" \xa0")
+    if body[:1] in _WORD_PROCESSOR or body[-1:] in _WORD_PROCESSOR:
+        raise BadValue(f"{_describe(value)} has a curly quote or an invisible character; retype it")
     unescaped = body[1:] if body.startswith(("\\!", "\\#")) else body
     # Between double quotes, the backslash of `secrets\token` has already become a tab.
     if "\\" in unescaped or any(char < " " or char in "\x85\u2028\u2029" for char in body):

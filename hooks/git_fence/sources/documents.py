@@ -6,6 +6,12 @@ from typing import Any
 
 from git_fence.errors import FenceError
 
+_PASTED = {
+    "```": "if it was pasted from Markdown, remove the ``` lines",
+    "\xa0": "it holds a no-break space; retype that as an ordinary one",
+    "\u201c": "it holds curly quotes; retype them as straight ones",
+}
+
 
 class Keyed(dict[str, Any]):
     """A mapping that remembers the line of each key."""
@@ -43,10 +49,12 @@ def load_mapping(data: bytes, name: str, *, json: bool = False, prose: bool = Fa
     """`prose` lets an unquoted YAML value run over several lines."""
     text = decode_text(data, name)
     document: object = None
-    if json and text.strip():
-        document = _load_json(text, name)
-    elif text.strip():
-        document = _load_either(text, name, prose)
+    try:
+        if text.strip():
+            document = _load_json(text, name) if json else _load_either(text, name, prose)
+    except FenceError as error:
+        pasted = (cure for sign, cure in _PASTED.items() if sign in text)
+        raise FenceError(str(error), *pasted) from None
     if document is None:
         raise FenceError(f"{name}: the file is empty; restore it, or write its keys")
     if not isinstance(document, Keyed):

@@ -98,7 +98,7 @@ class _Reader:
             self._close()
             self._in_message = True
             self._is_mail = self._is_mail or line.startswith(b"From ")
-        elif (refused := _ANY_REFUSED.match(line)) and (
+        elif (refused := _ANY_REFUSED.match(line.rstrip(b" "))) and (
             not self._in_message or line.startswith(b"diff --c")
         ):
             raise self._error(_REFUSED[(refused.lastindex or 1) - 1][1])
@@ -117,7 +117,7 @@ class _Reader:
         elif line.startswith((b"+", b"-")):
             self._count(self._section, raw)
         elif self._header:
-            self._read_extended_header(self._section, line)
+            self._read_extended_header(self._section, line.rstrip(b" "))
 
     def _start(self, header: str, name: bytes) -> Section:
         self._close()
@@ -140,6 +140,8 @@ class _Reader:
 
     def _start_git(self, pair: bytes) -> None:
         split = names.split_pair(pair, b" ")
+        if not (split and names.shared_path(*split)):  # an editor may have padded the line
+            split = names.split_pair(pair.rstrip(b" "), b" ")
         if split is None:
             raise self._error("`diff --git` needs two names")
         self._git_names = split
@@ -189,6 +191,7 @@ class _Reader:
         return bool(self._header) and (path == section.path or path.endswith(f"/{section.path}"))
 
     def _read_one_line_change(self, line: bytes) -> bool:
+        line = line.rstrip(b" ")
         if line.startswith(b"Binary files ") and line.endswith(b" differ"):
             pair = names.split_pair(line[13:-7], b" and ")
             if pair is None:
@@ -211,7 +214,7 @@ class _Reader:
         return True
 
     def _read_extended_header(self, section: Section, line: bytes) -> None:
-        words = line.split(b" ", 2)
+        words = [*line.split(b" ", 2), b""]
         if line.startswith((b"new file mode ", b"new mode ", b"index ")):
             section.regular &= not line.endswith((b" 120000", b" 160000"))
         if line.startswith(b"new file mode "):

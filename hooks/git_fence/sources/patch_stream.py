@@ -14,10 +14,12 @@ _COLOUR = re.compile(rb"\x1b\[[0-9;]*[mK]")
 
 
 def patch_lines(stream: IO[bytes]) -> Iterator[bytes]:
-    """Lines without their newline. Only `\\n` ends one: a form feed or a lone CR is content."""
+    """Lines without their newline. A form feed is content, and so is a CR among LFs."""
     unfinished: list[bytes] = []
+    newline = b""
     for chunk in _utf8_chunks(stream):
-        lines = chunk.split(b"\n")
+        newline = newline or (b"\r" if b"\r" in chunk and b"\n" not in chunk else b"\n")
+        lines = chunk.split(newline)
         unfinished.append(lines[0])
         if len(lines) == 1:
             continue
