@@ -36,8 +36,8 @@ def test_a_tree_bomb(tmp_path, where):
     tip = commit_with(clone, "bomb", bomb(clone, leaf))
     if where == "history":
         tip = clone.git("commit-tree", "-p", tip, "-m", "x", "HEAD^{tree}")
-    said = clone.refused(f"{tip}:main", preexec_fn=two_gigabytes)
-    assert "limit of 200,000 changed tree entries" in said
+    said = clone.refused(f"{tip}:main", f"{tip}:refs/heads/again", preexec_fn=two_gigabytes)
+    assert said.count("limit of 200,000 changed tree entries") == 1
 
 
 def test_an_unchanged_bomb_costs_nothing(tmp_path):

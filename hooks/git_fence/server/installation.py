@@ -135,7 +135,9 @@ def _describe_base(repo: Repository, policy: Policy, wanted: Settings) -> list[s
             )
         return told
     if policy.base and policy.base.pinned:
-        return [f"base: {policy.base.name}, pinned by the contract"]
+        told = [f"base: {policy.base.name}, pinned by the contract"]
+        changeable = "a push can change that contract; a take-home needs a pin: --base REV"
+        return told + [changeable] * policy.terms.tracked
     name = policy.base.name if policy.base and policy.base.commits else "the default branch"
     told = [f"base: {name}, which moves with each push; a take-home needs a pin: --base REV"]
     if repo.resolve(PIN_REF):

@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
-from git_fence.errors import FenceError, explain
+from git_fence.errors import FenceError, LimitError, explain
 from git_fence.report.terminal import Terminal
 from git_fence.server import forges, log, settings
 from git_fence.server.ruling import Ruling
@@ -79,7 +79,10 @@ class _Push:
                 rulings.append(policy.rule(update))
             except Exception as error:
                 rulings.append(Ruling.unchecked(error))
-        return rulings
+                if isinstance(error, LimitError):  # a thousand refs must not each run to a limit
+                    break
+        skipped = Ruling(None, "not checked, as an earlier ref is over a limit")
+        return rulings + [skipped] * (len(self._updates) - len(rulings))
 
     def _granted_bypass(self) -> str | None:
         count = int(os.environ.get("GIT_PUSH_OPTION_COUNT") or 0)
