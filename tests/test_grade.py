@@ -113,6 +113,7 @@ def test_bad_submissions_get_a_card_and_the_rest_are_graded(cohort):
     cohort.zip("bomb.zip", {**files, "zeros": bytes(101 * 2**20)})
     write_files(cohort.root, {"broken.zip": (cohort.root / "escape.zip").read_bytes()[:500]})
     Repo.init(cohort.root / "empty")
+    Repo(cohort.packet / "handout").clone(cohort.root / "untouched", "--bare")
     expected = {
         "hangs": "timed out",
         "floods": "flooded",
@@ -121,6 +122,7 @@ def test_bad_submissions_get_a_card_and_the_rest_are_graded(cohort):
         "bomb.zip": "limit of 100 MB",
         "broken.zip": "will not unzip",
         "empty": "holds no files",
+        "untouched": "unchanged",
     }
     cards = cohort.grade("good", *expected, "--timeout", "3")
     for name, words in expected.items():

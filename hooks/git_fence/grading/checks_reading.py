@@ -18,8 +18,6 @@ def contract(work: Work) -> Finding:
     said = [f"{found.fence}: {message(found, verdict)}" for found in verdict.violations]
     if verdict.ok and said:
         return Finding("pending", [*said, "Is the overrun explained?"])
-    if not verdict.files:
-        return finding(False, "the submission changes nothing")
     size = f"{verdict.files_touched} files and {verdict.diff_lines} lines"
     return finding(verdict.ok, *said or [f"keeps the contract, with {size}"])
 

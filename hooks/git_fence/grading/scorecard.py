@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from git_fence.core.fences import prompt_edits
-from git_fence.errors import explain
+from git_fence.errors import FenceError, explain
 from git_fence.grading import store
 from git_fence.grading.checks import CHECKS
 from git_fence.grading.files import text_of
@@ -47,8 +47,10 @@ def score(
             try:
                 submission = read(Path(folder))
                 verdict = measure(submission, packet, repo)
+                if not verdict.files and verdict.ok:
+                    raise FenceError("it is the handout, unchanged")
             except Exception as error:
-                card["error"] = f"could not be read: {explain(error)[0]}"
+                card["error"] = f"could not be graded: {explain(error)[0]}"
                 unread = [Finding("fail", [f"the submission {card['error']}"])]
                 card["rows"] = [_row(row, unread) for row in packet.rubric.rows]
                 return with_totals(card)

@@ -39,7 +39,7 @@ def read_submission(path: Path, packet: Packet, scratch: Path) -> Submission:
     if is_clone or ((path / "HEAD").is_file() and (path / "objects").is_dir()):
         found = _from_git(path / ".git" if is_clone else path, packet, scratch / "history")
         if found or not is_clone:
-            return found or Submission(packet.base, notices=["nothing was pushed"])
+            return found or Submission(packet.base)
     return from_files(trees.read_folder(path), packet, scratch)
 
 
@@ -89,7 +89,7 @@ def _from_bundle(path: Path, packet: Packet, scratch: Path) -> Submission:
         refs = [(name, oid) for oid, _, name in (line.partition(" ") for line in listed)]
         tips = sorted(ref for ref in refs if ref[0] == "HEAD" or ref[0].startswith(HEADS))
         found = _from_tips(repo, tips, packet)
-    return found or Submission(packet.base, notices=["the bundle holds no work on any branch"])
+    return found or Submission(packet.base)
 
 
 def _beside_the_base(folder: Path, packet: Packet) -> Repository:
