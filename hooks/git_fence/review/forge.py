@@ -42,11 +42,12 @@ class PullRequest:
         self._api = http.base_url(api, "GITHUB_API_URL")
         self._repo, self._number = f"{self._api}/repos/{repo}", number
         self._url = f"{self._repo}/pulls/{number}"
-        # Never POST twice: the first may have made its comment.
+        # Never POST twice: the first may have made its comment. A rate limit is retried only
+        # when Retry-After says when; otherwise GitHub asks for a minute or more.
         retry = http.Patient(
             total=2,
             backoff_factor=0.5,
-            status_forcelist=(429, 500, 502, 503, 504),
+            status_forcelist=(500, 502, 503, 504),
             allowed_methods=("GET", "PATCH"),
             raise_on_status=False,
         )
@@ -147,7 +148,7 @@ class PullRequest:
             raise ForgeError(f"{what} failed: {type(error).__name__}") from None
         if answer.ok:
             return answer
-        is_limited = answer.headers.get("X-RateLimit-Remaining") == "0"
+        is_limited = answer.status_code == 429 or answer.headers.get("X-RateLimit-Remaining") == "0"
         if is_limited or "Retry-After" in answer.headers:
             raise ForgeError(f"{what} failed: HTTP {answer.status_code}, rate limited")
         raise ForgeError(f"{what} failed: HTTP {answer.status_code}", answer.status_code)
