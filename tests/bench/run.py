@@ -20,7 +20,7 @@ BIN = Path(sys.executable).parent
 FENCE = str(BIN / "git-fence")
 FLOOR = [sys.executable, "-c", "import pygit2, yaml"]
 PEAK_MEMORY = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL);"
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], capture_output=True);"
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 )
 
@@ -31,7 +31,9 @@ def shell(script):
 
 def seconds(command, folder):
     start = time.perf_counter()
-    subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
+    done = subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    if done.returncode:
+        sys.exit(f"{command} exited {done.returncode}: {done.stderr.decode()}")
     return time.perf_counter() - start
 
 
