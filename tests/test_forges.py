@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import sys
 
 import pytest
 
 import servers
 from git_fence.grading.standins import StandIn
-from support import TEST, Repo, fence, lines, project, require, run
+from support import PROJECT, TEST, Repo, fence, lines, project, require, run
 
 pytestmark = pytest.mark.xdist_group("forges")
 
@@ -43,12 +44,9 @@ def bare_copy(host, tmp_path, name):
 
 def test_one_remote_per_candidate_over_ssh(host, tmp_path, monkeypatch):
     mine, theirs = (bare_copy(host, tmp_path / name, name) for name in ("one", "two"))
-    # The forced command from docs/server.md.
-    forced = (
-        f"case $SSH_ORIGINAL_COMMAND in git-upload-pack*) exec git upload-pack {mine};; "
-        f"git-receive-pack*) exec git receive-pack {mine};; *) exit 1;; esac"
-    )
-    keys = host.write("keys", f'restrict,command="{forced}" {new_key(tmp_path / "key")}')
+    documented = re.search("(?m)^restrict,.*", (PROJECT / "docs/server.md").read_text())[0]
+    line = documented.replace("/srv/git/one.git", str(mine))
+    keys = host.write("keys", line.replace("PUBLIC_KEY", new_key(tmp_path / "key")))
     with servers.sshd(host, keys) as (url, env_for):
         monkeypatch.setenv("GIT_SSH_COMMAND", env_for(tmp_path / "key")["GIT_SSH_COMMAND"])
         run("git", "clone", f"{url}{mine}", tmp_path / "clone")
