@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from support import PROJECT, TEST, Repo, guarded, lines, project
+from support import PROJECT, TEST, Repo, guarded, lines, project, snapshot
 
 pytestmark = pytest.mark.xdist_group("frameworks")
 STAGES = ("-t", "pre-commit", "-t", "pre-merge-commit", "-t", "pre-push")
@@ -70,9 +70,9 @@ def test_each_id_with_args_alone(tool, source_copy, tmp_path):
 def test_install_defers_to_the_framework(tool, tmp_path):
     repo = project(tmp_path, files={".pre-commit-config.yaml": "repos: []\n"})
     repo.run(tool, "install")
-    before = (repo.path / ".git/hooks/pre-commit").read_text()
+    before = snapshot(repo.path / ".git/hooks")
     said = repo.fence("install").out
-    assert (repo.path / ".git/hooks/pre-commit").read_text() == before
+    assert snapshot(repo.path / ".git/hooks") == before
     assert f"{tool} install -t pre-commit" in said
     repo.write({".pre-commit-config.yaml": "repos:\n" + said.split("\n\n")[1]})
     repo.run(tool, "validate-config", ".pre-commit-config.yaml")
