@@ -134,3 +134,16 @@ def test_a_branch_that_left_the_pin(tmp_path):
     clone.commit(TEST)
     paste(clone, clone.refused("work"))
     assert "work ok" in clone.push("work")
+
+
+def test_one_commit_too_large_under_scope_commit(tmp_path):
+    contract = {"scope": "commit", "max_files": 1, "enforce": {"max_diff_lines": "warn"}}
+    _, clone = guarded(tmp_path, {**contract, "max_diff_lines": 5})
+    kept = clone.commit({"long": lines(9)})
+    assert "git reset" not in clone.fence("check").out
+    clone.commit({"a": "1", "b": "2"})
+    paste(clone, clone.refused())
+    assert clone.rev() == kept
+    for name in "ab":
+        clone.git("commit", "-m", name, name)
+    assert "main ok" in clone.push()

@@ -33,7 +33,7 @@ class Advice:
         if fence == "forbidden_globs" and any(each.commit for each in self._verdict.of(fence)):
             return self._drop_from_history(paths)
         if found.commit:
-            return self._redo_commits()
+            return self._redo_commits() if found.blocking else []  # no rewrite for a warning
         if fence == "required_test_globs":
             return [
                 f"add or edit a test matching {' or '.join(self._contract.required_test_globs)}"
