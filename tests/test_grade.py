@@ -64,6 +64,7 @@ def test_every_form_scores_the_same(cohort):
     repo.git("bundle", "create", "../partial.bundle", "fence-base..main")
     write_files(cohort.root / "folder", {**files, "__pycache__/x.pyc": b"\0"})
     cohort.zip("clean.zip", files)
+    del files[".gitignore"]
     saved = {f"My Work\\task\\{name}": data.replace(b"\n", b"\r\n") for name, data in files.items()}
     cohort.zip("messy.zip", {**saved, "__MACOSX/._x": b"\0", "My Work/.DS_Store": b"\0"})
     forms = [

@@ -50,6 +50,8 @@ def from_files(files: Files, packet: Packet, scratch: Path) -> Submission:
     files = {path: file for path, file in files.items() if ".git" not in path.lower().split("/")}
     if not files:
         raise FenceError("it holds no files")
+    # `zip -r work.zip *` leaves these out, and nobody should pay lines for that.
+    files = {path: file for path, file in packet.base.items() if path.startswith(".git")} | files
     submission = Submission(trees.as_checked_out(files, packet.base), notices=[_NO_HISTORY])
     if git_data:
         trees.write_out(git_data, scratch / "unpacked")
