@@ -142,3 +142,13 @@ def test_the_sample_rubric_grades(new_packet, tmp_path):
     fence("grade", packet, tmp_path / "one", "--out", tmp_path / "out")
     card = json.loads((tmp_path / "out/one/score.json").read_text())
     assert [row["points"] for row in card["rows"]] == [0, 6]
+
+
+def test_a_handouts_set_up_steps(source_copy, tmp_path):
+    fence("packet", "new", "rejection-file", tmp_path / "packet")
+    clone = Repo(tmp_path / "packet/handout").clone(tmp_path / "clone")
+    (steps,) = blocks((clone.path / "SETUP.md").read_text())
+    follow(steps, clone.path, env={"GIT_FENCE_URL": source_copy.path.as_uri()})
+    clone.stage({"tests/test_billing.py": ""})
+    assert clone.git("status", "--short") == "M  tests/test_billing.py"
+    assert "✗ read_only_globs" in clone.blocked("commit", "-m", "x")
