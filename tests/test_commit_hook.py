@@ -55,7 +55,8 @@ def test_deletion_only(repo):
 
 
 def test_an_empty_commit_passes(repo):
-    assert "git-fence: ok" in repo.run("git", "commit", "--allow-empty", "-m", "x").said
+    said = repo.run("git", "commit", "--allow-empty", "-m", "x").said
+    assert "git-fence: ok; no change since fence-base" in said
 
 
 def test_intent_to_add_is_not_staged(repo):

@@ -37,6 +37,8 @@ def brief(outcome: Outcome, subject: str = "") -> str:
             for (_, used, limit), noun in zip(budget(verdict), ("file", "line"), strict=True)
         ]
         parts.append(", ".join(sizes))
+    elif outcome.base:
+        parts.append(f"no change since {outcome.base}")
     firsts = {found.fence: found for found in reversed(verdict.violations)}
     parts += [f"{fence}: {message(found, verdict)}" for fence, found in reversed(firsts.items())]
     parts += [f"{edit.path} edit declared" for edit in verdict.declared_edits]
