@@ -200,3 +200,14 @@ def test_patch_check_uses_the_contract_in_force(repo):
     repo.write({"contract.json": "{}"})
     done = repo.fence("check", "--patch", "-", "--format", "json", stdin=patch, code=1)
     assert json.loads(done.out)["missing_tests"]
+
+
+def test_a_clone_can_take_its_base_from_another_remote(tmp_path):
+    clone = project(tmp_path / "source", {}).clone(tmp_path / "clone", "--origin", "upstream")
+    clone.git("config", "fence.base", "upstream/main")
+    clone.commit({"x": "1\n"})
+    clone.git("update-ref", "refs/remotes/upstream/main", "HEAD")
+    clone.git("reset", "--hard", "HEAD~")
+    clone.commit({"y": "2\n"})
+    report = clone.report()
+    assert (report["ok"], report["base"], report["files_touched"]) == (True, "upstream/main", 1)

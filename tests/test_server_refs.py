@@ -275,3 +275,35 @@ def test_the_servers_own_contract_wins(tmp_path):
     (tmp_path / "strict.json").unlink()
     clone.commit(TEST)
     assert "1 of 0 files" in clone.refused()
+
+
+@pytest.mark.parametrize(
+    ("base", "planted"),
+    [
+        ("{commit}", "refs/remotes/{commit}/x"),
+        ("{commit:.10}", "refs/remotes/{commit:.10}/HEAD"),
+        ("refs/tags/v1", "refs/heads/refs/tags/v1"),
+    ],
+)
+def test_no_pushed_ref_can_stand_in_for_the_contracts_pin(tmp_path, base, planted):
+    remote, clone = guarded(tmp_path)
+    commit = remote.rev()
+    remote.git("tag", "v1")
+    contract = tmp_path / "own.json"
+    contract.write_text(json.dumps({"max_diff_lines": 10, "base": base.format(commit=commit)}))
+    fence("server", "install", remote.path, "--contract", contract)
+    clone.commit({"x": lines(10)})
+    clone.push("main", f"HEAD:{planted.format(commit=commit)}")
+    clone.commit({"y": "1\n"})
+    assert "11 of 10" in clone.refused("main")
+
+
+def test_an_unjudged_ref_cannot_stand_in_for_a_base_branch_yet_to_be_made(tmp_path):
+    source = project(
+        tmp_path / "source", {"forbidden_globs": ".env", "base": "main"}, {".env": "1"}
+    )
+    remote = Repo.init(tmp_path / "remote.git", "--bare")
+    fence("server", "install", remote.path, "--contract", source.path / "contract.json")
+    source.git("remote", "add", "origin", remote.path)
+    source.push("HEAD:refs/remotes/main")
+    assert ".env matches" in source.refused("HEAD:refs/heads/main")

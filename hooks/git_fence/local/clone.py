@@ -110,7 +110,12 @@ class Clone:
         return None
 
     def _find(self, setting: str | Sequence[str]) -> Base | None:
-        return bases.find_base(self.repo, setting, [*self.remotes, HEADS])
+        base = bases.find_base(self.repo, setting, [*self.remotes, HEADS])
+        if base or not isinstance(setting, str) or not (commit := self.repo.resolve(setting)):
+            return base
+        # A clone's refs are the user's own, so any revision will do, such as upstream/main.
+        elsewhere = self.repo.refs(setting, f"refs/remotes/{setting}")
+        return bases.moving(elsewhere) if elsewhere else Base(setting, (commit,), pinned=True)
 
     def _require(self, setting: str | Sequence[str], source: str) -> Base:
         if base := self._find(setting):

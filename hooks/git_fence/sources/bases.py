@@ -1,5 +1,6 @@
 """Turn a `base` setting into commits."""
 
+import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
@@ -28,7 +29,8 @@ class BaseNotFound(FenceError):
 
 def branch_patterns(setting: str | Sequence[str]) -> list[str]:
     names = [setting] if isinstance(setting, str) else setting
-    return [name.removeprefix(HEADS).removeprefix("origin/") for name in names]
+    branches = (name for name in names if not name.startswith("refs/tags/"))
+    return [name.removeprefix(HEADS).removeprefix("origin/") for name in branches]
 
 
 def is_named(branch: str, patterns: Sequence[str]) -> bool:
@@ -55,7 +57,10 @@ def pinned(repo: Repository, name: str, oid: str) -> Base:
 def find_base(
     repo: Repository, setting: str | Sequence[str], namespaces: Sequence[str]
 ) -> Base | None:
-    """Branches from the first namespace that has any; else a tag or commit."""
+    """Branches from the first namespace that has any; else a tag, or a commit by its id.
+
+    Never git's own look-up of a name, which a pushed ref could capture.
+    """
     patterns = branch_patterns(setting)
     tag = f"refs/tags/{setting.removeprefix('refs/tags/')}" if isinstance(setting, str) else None
     refs = repo.refs(*namespaces, *([tag] if tag else []))
@@ -71,12 +76,11 @@ def find_base(
         return None
     if tag in refs:
         return pinned(repo, setting, refs[tag])._replace(refs=(tag,))
-    commit = repo.resolve(setting)
-    if commit is None:
+    if not re.fullmatch("[0-9a-fA-F]{4,64}", setting):
         return None
-    # A branch of a remote that the namespaces do not cover, such as upstream/main.
-    elsewhere = repo.refs(setting, f"refs/remotes/{setting}")
-    return moving(elsewhere) if elsewhere else Base(setting, (commit,), pinned=True)
+    objects = repo.git.text("rev-parse", f"--disambiguate={setting}").split()
+    commits = [oid for oid in objects if repo.objects.header(oid)[0] == "commit"]
+    return Base(setting, (commits[0],), pinned=True) if len(commits) == 1 else None
 
 
 def describe(setting: str | Sequence[str]) -> str:
