@@ -240,3 +240,11 @@ def test_odd_characters_in_the_servers_path(tmp_path):
     clone.push()
     clone.commit({"y": "2", "z": "3"})
     assert "2 of 1 files" in clone.refused()
+
+
+def test_repairing_damaged_settings_does_not_drop_the_pin(pair):
+    remote, clone = pair
+    remote.write({"fence/settings.json": "{"})
+    repair = ("server", "install", remote.path, "--contract", clone.path / "contract.json")
+    assert "--base" in fence(*repair, code=2).said
+    assert "pinned at" in fence(*repair, "--base", "fence-base").out

@@ -26,7 +26,9 @@ def install(path: str, contract: str | None, base: str | None, warn_only: bool) 
     """
     bare = Bare(path)
     with bare.open() as repo:
-        before = _previous_settings(repo, replaced=bool(contract or base))
+        # Damaged settings may have held a pin, and the tag is the sign of one.
+        replaced = bool(base or (contract and not repo.refs(PIN_REF)))
+        before = _previous_settings(repo, replaced=replaced)
         wanted = before._replace(warn_only=warn_only)
         file = None
         if contract is not None:
