@@ -1,3 +1,5 @@
+import shutil
+
 from git_fence.commands import options
 from git_fence.core.outcome import Outcome
 from git_fence.local import checks
@@ -47,8 +49,6 @@ def main(argv: list[str]) -> int:
 
 def terms_for_patch(choices: Choices) -> Terms:
     if choices.contract_file is None:
-        import shutil
-
         try:
             if shutil.which("git"):
                 with Repository() as repo:

@@ -1,9 +1,14 @@
 """What the commands that need an optional extra have in common."""
 
 from importlib.util import find_spec
+from typing import TYPE_CHECKING
 
 from git_fence.commands.options import Parser, seconds
 from git_fence.errors import FenceError
+from git_fence.report.terminal import warn
+
+if TYPE_CHECKING:
+    from git_fence.grading.packet import Packet
 
 _MODULES = {"grade": ("jinja2", "pytest"), "review": ("requests",)}
 
@@ -14,6 +19,18 @@ def require_extra(extra: str) -> None:
             f"this command needs {' and '.join(missing)}",
             f"in your clone of git-fence, run: pip install '.[{extra}]'",
         )
+
+
+def open_packet(path: str) -> "Packet":
+    """Loaded, checked, and with its notices shown."""
+    require_extra("grade")
+    from git_fence.grading.checks import validate
+    from git_fence.grading.packet import load_packet
+
+    packet = load_packet(path)
+    validate(packet)
+    warn(*(f"git-fence: {notice}" for notice in packet.notices))
+    return packet
 
 
 def add_sandbox_flags(parser: Parser) -> None:

@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Any
 
-from git_fence.commands.extras import add_sandbox_flags, require_extra
+from git_fence.commands.extras import add_sandbox_flags, open_packet
 from git_fence.commands.options import Parser
 from git_fence.report.table import table
 from git_fence.report.terminal import show, warn
@@ -18,16 +18,11 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--out", metavar="DIR", required=True)
     add_sandbox_flags(parser)
     args = parser.parse_args(argv)
-    require_extra("grade")
-    from git_fence.grading.checks import validate
+    packet = open_packet(args.packet)
     from git_fence.grading.cohort import grade
-    from git_fence.grading.packet import load_packet
     from git_fence.grading.results import flags
     from git_fence.grading.sandbox import Sandbox
 
-    packet = load_packet(args.packet)
-    validate(packet)
-    warn(*(f"git-fence: {notice}" for notice in packet.notices))
     out = Path(args.out)
     sources = [Path(path).resolve(strict=True) for path in args.submissions]
     sandbox = Sandbox(enabled=not args.no_sandbox, hidden=[packet.folder, out, *sources])

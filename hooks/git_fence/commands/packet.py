@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from git_fence.commands.extras import add_sandbox_flags, require_extra
+from git_fence.commands.extras import add_sandbox_flags, open_packet
 from git_fence.commands.options import Parser, run_subcommand
 from git_fence.grading.rubric import PACKETS
 from git_fence.report.escape import shell
-from git_fence.report.terminal import Line, show, warn
+from git_fence.report.terminal import Line, show
 
 
 def main(argv: list[str]) -> int:
@@ -38,15 +38,10 @@ def _verify(argv: list[str]) -> int:
     parser.add_argument("folder", metavar="DIR")
     add_sandbox_flags(parser)
     args = parser.parse_args(argv)
-    require_extra("grade")
-    from git_fence.grading.checks import validate
-    from git_fence.grading.packet import load_packet
+    packet = open_packet(args.folder)
     from git_fence.grading.sandbox import Sandbox
     from git_fence.grading.verify import verify
 
-    packet = load_packet(args.folder)
-    validate(packet)
-    warn(*(f"git-fence: {notice}" for notice in packet.notices))
     sandbox = Sandbox(enabled=not args.no_sandbox, hidden=[packet.folder])
     results = verify(packet, sandbox, args.timeout)
     sound = all(ok for ok, _ in results)

@@ -10,13 +10,9 @@ from git_fence.grading.audit import Audit, Auditor
 from git_fence.grading.files import Files, as_checked_out, read_folder
 from git_fence.grading.rejections import read_rejections
 from git_fence.grading.sandbox import Sandbox
-from git_fence.sources.bases import PIN_REF, BaseNotFound
+from git_fence.sources.bases import ORIGIN, PIN_REF, BaseNotFound, default_branches
 
-_DEFAULT_BASES = (
-    PIN_REF,
-    *(f"refs/remotes/origin/{name}" for name in ("HEAD", "main", "master")),
-    *(f"refs/heads/{name}" for name in ("main", "master")),
-)
+_DEFAULT_BASES = [PIN_REF, *default_branches([ORIGIN])]
 
 
 def audit_folder(

@@ -15,15 +15,12 @@ if TYPE_CHECKING:
     from git_fence.sources.referee import Referee
     from git_fence.sources.tree_diff import TreeDiff
 
-_USUAL = ("main", "master")
-
 
 class Clone:
     def __init__(self, repo: Repository, choices: Choices, remote: str = "origin") -> None:
         self.repo, self.choices = repo, choices
-        self.remotes = [f"refs/remotes/{name}/" for name in dict.fromkeys([remote, "origin"])]
-        self._branches = [at + name for at in self.remotes for name in ("HEAD", *_USUAL)]
-        self._branches += [HEADS + name for name in _USUAL]
+        self.remotes = list(dict.fromkeys([f"refs/remotes/{remote}/", bases.ORIGIN]))
+        self._branches = bases.default_branches(self.remotes)
         # These run while pygit2 is imported.
         repo.git.start_early(*RESOLVE, "HEAD^{commit}")
         if choices.base is None:

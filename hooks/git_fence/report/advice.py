@@ -92,18 +92,19 @@ class Advice:
 
     def _drop_from_history(self, paths: Sequence[str]) -> list[str]:
         keep, names = self._at.rewrite_from, self._pathspecs(paths)
-        rewind = f"git reset --soft {keep[:12]}" if keep else "git update-ref -d HEAD"
         commit = "git commit --allow-empty -C ORIG_HEAD" if keep else "git commit -m 'Start'"
         return [
             "a later deletion is not enough; this squashes the commits that hold it",
-            f"on that branch, run: {rewind} && {self._reset(keep, names)} && {commit}",
+            f"on that branch, run: {self._rewind()} && {self._reset(keep, names)} && {commit}",
             "if it was a real secret, rotate it",
         ]
 
     def _redo_commits(self) -> list[str]:
+        return [f"undo the commits, keep the work, and commit in steps that pass: {self._rewind()}"]
+
+    def _rewind(self) -> str:
         keep = self._at.rewrite_from
-        rewind = f"git reset --soft {keep[:12]}" if keep else "git update-ref -d HEAD"
-        return [f"undo the commits, keep the work, and commit in steps that pass: {rewind}"]
+        return f"git reset --soft {keep[:12]}" if keep else "git update-ref -d HEAD"
 
     def _add_note(self, paths: Sequence[str]) -> list[str]:
         notes = self._contract.notes_file

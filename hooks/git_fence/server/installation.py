@@ -34,7 +34,7 @@ def install(path: str, contract: str | None, base: str | None, warn_only: bool) 
         if contract is not None:
             file = contract_file.read_file(contract)
             file.parse()
-            file = file._replace(name=f"contract.{'json' if _is_json(contract) else 'yaml'}")
+            file = file._replace(name="contract.json" if file.is_json else "contract.yaml")
             wanted = wanted._replace(contract=file.name)
         if base is not None:
             wanted = wanted._replace(pin=repo.resolve(base))
@@ -112,10 +112,6 @@ def uninstall(path: str) -> list[str]:
         return [f"git-fence: {path} has no guard"]
     told = [f"git-fence: removed the guard from {path}; its log and tags stay"]
     return told + ["  take git-fence out of its `option hook.pre-receive` too"] * bool(place.link)
-
-
-def _is_json(path: str) -> bool:
-    return path.lower().endswith(".json")
 
 
 def _previous_settings(repo: Repository, *, replaced: bool) -> Settings:

@@ -28,7 +28,7 @@ class Policy:
         self._repo, self._settings = repo, settings
         self._diff = TreeDiff(repo)
         self._branches = repo.refs(HEADS)
-        self._default_names = [repo.head_branch(), f"{HEADS}main", f"{HEADS}master"]
+        self._default_names = [repo.head_branch(), *bases.default_branches([])]
         self.default_branch = next((r for r in self._default_names if r in self._branches), None)
         self.terms = self._read_terms(contract)
         self._setting = None if settings.pin else self.terms.contract.base

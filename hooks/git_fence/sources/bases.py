@@ -11,6 +11,7 @@ from git_fence.sources.repository import Repository
 PIN_NAME = "fence-base"
 PIN_REF = f"refs/tags/{PIN_NAME}"
 HEADS = "refs/heads/"
+ORIGIN = "refs/remotes/origin/"
 
 
 class Base(NamedTuple):
@@ -25,6 +26,13 @@ NO_BASE = Base("the empty tree")
 
 class BaseNotFound(FenceError):
     pass
+
+
+def default_branches(remotes: Sequence[str]) -> list[str]:
+    """Where to look for the default branch, in order. `remotes` are ref prefixes."""
+    usual = ("main", "master")
+    tracked = [remote + name for remote in remotes for name in ("HEAD", *usual)]
+    return tracked + [HEADS + name for name in usual]
 
 
 def branch_patterns(setting: str | Sequence[str]) -> list[str]:

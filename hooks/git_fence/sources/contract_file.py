@@ -29,9 +29,13 @@ class ContractFile(NamedTuple):
     def origin(self) -> str:
         return f"{self.name} at {self.revision}" if self.revision else self.name
 
+    @property
+    def is_json(self) -> bool:
+        return self.name.lower().endswith(".json")
+
     def parse(self) -> Contract:
         check_size(len(self.data), self.origin)
-        document = load_mapping(self.data, self.origin, json=self.name.lower().endswith(".json"))
+        document = load_mapping(self.data, self.origin, json=self.is_json)
         values = {}
         for key, value in document.items():
             try:

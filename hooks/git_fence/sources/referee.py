@@ -1,4 +1,4 @@
-"""Measure from the base and judge. Hooks, `check`, the server and grading all come here."""
+"""Measure from the base and judge. Hooks, `check` and the server all come here."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
