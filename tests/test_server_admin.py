@@ -242,9 +242,40 @@ def test_odd_characters_in_the_servers_path(tmp_path):
     assert "2 of 1 files" in clone.refused()
 
 
-def test_repairing_damaged_settings_does_not_drop_the_pin(pair):
+@pytest.mark.parametrize("damage", ["{", None])
+def test_repairing_lost_settings_drops_neither_pin_nor_contract(pair, tmp_path, damage):
     remote, clone = pair
-    remote.write({"fence/settings.json": "{"})
-    repair = ("server", "install", remote.path, "--contract", clone.path / "contract.json")
-    assert "--base" in fence(*repair, code=2).said
-    assert "pinned at" in fence(*repair, "--base", "fence-base").out
+    (tmp_path / "strict.json").write_text('{"max_files": 1}')
+    install = ("server", "install", remote.path)
+    contract, base = ("--contract", tmp_path / "strict.json"), ("--base", "fence-base")
+    fence(*install, *contract)
+    clone.commit({"first": "1"})
+    clone.push()
+    remote.write({"fence/settings.json": damage})
+    before = snapshot(remote.path)
+    assert "give --contract and --base again" in fence(*install, code=2).said
+    assert "give --base again" in fence(*install, *contract, code=2).said
+    assert "give --contract again" in fence(*install, *base, code=2).said
+    assert snapshot(remote.path) == before
+    fence(*install, *contract, *base)
+    clone.commit({"second": "2"})
+    assert "2 of 1 files" in clone.refused()
+
+
+@pytest.mark.parametrize("damage", ["{", None])
+def test_lost_settings_that_held_nothing_are_mended_by_a_plain_install(tmp_path, damage):
+    remote, clone = guarded(tmp_path)
+    remote.write({"fence/settings.json": damage})
+    fence("server", "install", remote.path)
+    clone.commit(TEST)
+    assert "main ok" in clone.push()
+
+
+def test_a_later_releases_settings_are_not_overwritten(pair):
+    remote, _ = pair
+    remote.write({"fence/settings.json": '{"format": 2}'})
+    install = ("server", "install", remote.path, "--base", "fence-base")
+    assert "upgrade git-fence" in fence(*install, code=2).said
+    assert (remote.path / "fence/settings.json").read_text() == '{"format": 2}'
+    fence("server", "uninstall", remote.path)
+    assert "pinned at" in fence(*install).out

@@ -17,6 +17,7 @@ from git_fence.sources.git import Git, environment_without_repository
 from git_fence.sources.repository import Repository
 
 _PUSH_OPTIONS = "receive.advertisePushOptions"
+_CONTRACT_COPIES = ("contract.json", "contract.yaml")
 
 
 def install(path: str, contract: str | None, base: str | None, warn_only: bool) -> list[str]:
@@ -26,9 +27,8 @@ def install(path: str, contract: str | None, base: str | None, warn_only: bool) 
     """
     bare = Bare(path)
     with bare.open() as repo:
-        # Damaged settings may have held a pin, and the tag is the sign of one.
-        replaced = bool(base or (contract and not repo.refs(PIN_REF)))
-        before = _previous_settings(repo, replaced=replaced)
+        place = forges.placement(repo)
+        before = _previous_settings(repo, place.path, contract, base)
         wanted = before._replace(warn_only=warn_only)
         file = None
         if contract is not None:
@@ -44,7 +44,6 @@ def install(path: str, contract: str | None, base: str | None, warn_only: bool) 
         if policy.base is None and policy.default_branch:
             missing = bases.describe(policy.terms.contract.base or "")
             raise BaseNotFound(f"cannot find the contract's base, {missing}, in {path}")
-        place = forges.placement(repo)
         hook_files.check_free(place.path)
         isolation = hook_files.isolation_flags()
 
@@ -103,10 +102,13 @@ def uninstall(path: str) -> list[str]:
         hooks = [root / forges.GITEA_HOOK, root / forges.GITLAB_HOOK]
         hooks += root.glob("hooks/pre-receive.*git-fence") if place.link else [place.path]
         removed = [hook for hook in hooks if hook_files.uninstall(hook)]
-        before = _previous_settings(repo, replaced=True)
+        try:
+            before = settings.load(repo.git_dir)
+        except FenceError:
+            before = Settings()
         if before.added_push_options:
             repo.git.run("config", "--unset", _PUSH_OPTIONS, accept=(0, 5))
-        for name in ("settings.json", "contract.json", "contract.yaml"):
+        for name in ("settings.json", *_CONTRACT_COPIES):
             (settings.folder(repo.git_dir) / name).unlink(missing_ok=True)
     if not removed:
         return [f"git-fence: {path} has no guard"]
@@ -114,14 +116,24 @@ def uninstall(path: str) -> list[str]:
     return told + ["  take git-fence out of its `option hook.pre-receive` too"] * bool(place.link)
 
 
-def _previous_settings(repo: Repository, *, replaced: bool) -> Settings:
-    path = settings.settings_path(repo.git_dir)
+def _previous_settings(
+    repo: Repository, hook: Path, contract: str | None, base: str | None
+) -> Settings:
+    if not (settings.settings_path(repo.git_dir).exists() or hook_files.is_ours(hook)):
+        return Settings()
     try:
-        return settings.load(repo.git_dir) if path.exists() else Settings()
-    except FenceError as error:
-        if replaced:
-            return Settings()
-        raise FenceError(str(error), "give --contract and --base again to replace it") from None
+        return settings.load(repo.git_dir)
+    except settings.SettingsLost as error:
+        # The copy and the tag show what the settings held. Neither may lapse unnoticed.
+        folder, needed = settings.folder(repo.git_dir), []
+        if contract is None and any((folder / name).exists() for name in _CONTRACT_COPIES):
+            needed.append("--contract")
+        if base is None and repo.refs(PIN_REF):
+            needed.append("--base")
+        if needed:
+            cure = f"give {' and '.join(needed)} again, or uninstall first to start afresh"
+            raise FenceError(str(error), cure) from None
+        return Settings()
 
 
 def _describe_base(repo: Repository, policy: Policy, wanted: Settings) -> list[str]:

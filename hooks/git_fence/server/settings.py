@@ -15,6 +15,10 @@ _TYPES = {
 }
 
 
+class SettingsLost(FenceError):
+    """Missing or damaged, as opposed to written by a later release."""
+
+
 class Settings(NamedTuple):
     contract: str | None = None  # a file in the folder; None: the base's own copy
     pin: str | None = None
@@ -44,7 +48,7 @@ def load(git_dir: str) -> Settings:
         if all(isinstance(stored[key], types) for key, types in _TYPES.items()):
             return Settings(**{key: stored[key] for key in _TYPES})
     except OSError as error:
-        raise FenceError(f"cannot read fence/settings.json: {error.strerror}", cure) from None
+        raise SettingsLost(f"cannot read fence/settings.json: {error.strerror}", cure) from None
     except (ValueError, KeyError, TypeError):
         pass
-    raise FenceError("fence/settings.json is damaged", cure)
+    raise SettingsLost("fence/settings.json is damaged", cure)
