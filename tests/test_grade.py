@@ -87,6 +87,19 @@ def test_every_form_scores_the_same(cohort):
     assert "refs/heads/solution" in cards["bare"]["notices"][0]
 
 
+def test_the_newest_branch_is_graded_whatever_its_name(cohort):
+    branch = "my\u3000work"  # a space to Python, but not to git
+    repo = cohort.clone("clone", {"contract_check.py": ALWAYS_OK})
+    repo.git("branch", "abandoned")
+    repo.stage(snapshot(cohort.packet / "grader/reference"))
+    repo.git("commit", "-m", "x", env={"GIT_COMMITTER_DATE": "2090-01-01T00:00:00Z"})
+    repo.git("branch", branch)
+    repo.git("reset", "--hard", "fence-base")
+    card = cohort.grade("clone")["clone"]
+    assert (card["error"], card["total"]) == (None, 10)
+    assert f"refs/heads/{branch}" in card["notices"][0]
+
+
 def test_cheats_lose(cohort):
     moved = cohort.clone(
         "moved", {"big.py": lines(200, "#"), "contract.yaml": "{}", "rubric.yaml": "a: 99"}

@@ -76,10 +76,7 @@ def measure(submission: Submission, packet: Packet, repo: Repository) -> Verdict
 def _from_git(git_dir: Path, packet: Packet, folder: Path) -> Submission | None:
     store.copy_repository(git_dir, folder)
     with _beside_the_base(folder, packet) as repo:
-        newest = repo.git.text(
-            "for-each-ref", "--sort=-committerdate", "--format=%(refname) %(objectname)", HEADS
-        )
-        branches = [(line.split()[0], line.split()[1]) for line in newest.split("\n") if line]
+        branches = list(repo.refs(HEADS, newest_first=True).items())
         head = repo.resolve("HEAD")
         return _from_tips(repo, ([("HEAD", head)] if head else []) + branches, packet)
 

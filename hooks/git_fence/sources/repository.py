@@ -123,9 +123,10 @@ class Repository:
         env["GIT_CONFIG_COUNT"] = str(count)
         return Git(self.git_dir, env)
 
-    def refs(self, *prefixes: str) -> dict[str, str]:
+    def refs(self, *prefixes: str, newest_first: bool = False) -> dict[str, str]:
         """Full names only: a short name could be shadowed by a pushed ref."""
-        lines = self.git.text(*REF_LIST, *prefixes).split("\n")
+        order = ["--sort=-committerdate"] if newest_first else []
+        lines = self.git.text(*REF_LIST, *order, *prefixes).split("\n")
         return {name: oid for name, _, oid in (line.partition(" ") for line in lines if line)}
 
     def resolve(self, revision: str) -> str | None:
