@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 class Clone:
     def __init__(self, repo: Repository, choices: Choices, remote: str = "origin") -> None:
         self.repo, self.choices = repo, choices
-        self.remotes = list(dict.fromkeys([f"refs/remotes/{remote}/", bases.ORIGIN]))
-        self._branches = bases.default_branches(self.remotes)
+        self._remotes = list(dict.fromkeys([f"refs/remotes/{remote}/", bases.ORIGIN]))
+        self._branches = bases.default_branches(self._remotes)
         # These run while pygit2 is imported.
         repo.git.start_early(*RESOLVE, "HEAD^{commit}")
         if choices.base is None:
@@ -40,6 +40,10 @@ class Clone:
     @cached_property
     def _refs(self) -> dict[str, str]:
         return self.repo.refs(PIN_REF, *self._branches)
+
+    @cached_property
+    def remote_branches(self) -> dict[str, str]:
+        return self.repo.refs(*self._remotes)
 
     @cached_property
     def default_branch(self) -> Base | None:
@@ -107,7 +111,7 @@ class Clone:
         return None
 
     def _find(self, setting: str | Sequence[str]) -> Base | None:
-        base = bases.find_base(self.repo, setting, [*self.remotes, HEADS])
+        base = bases.find_base(self.repo, setting, [*self._remotes, HEADS])
         if base or not isinstance(setting, str) or not (commit := self.repo.resolve(setting)):
             return base
         # A clone's refs are the user's own, so any revision will do, such as upstream/main.

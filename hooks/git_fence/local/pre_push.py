@@ -18,22 +18,22 @@ def check_update(clone: Clone, update: Update) -> Outcome | None:
     tip = clone.repo.objects.peel(update.new)
     if tip is None:
         raise FenceError(f"{update.ref} is not a commit, so it cannot be judged")
-    on_remote = clone.repo.refs(*clone.remotes)
-    base = _base(clone, update, on_remote)
+    base = _base(clone, update)
     referee = clone.referee(base or NO_BASE)
     if base is None:
         outcome = referee.judge_history(tip)
         return outcome._replace(base=None, notices=(*outcome.notices, _FIRST_PUSH))
-    if update.is_tag and clone.repo.is_reachable(tip, on_remote.values()):
+    if update.is_tag and clone.repo.is_reachable(tip, clone.remote_branches.values()):
         return referee.nothing_new()
     return referee.judge_commit(tip)
 
 
-def _base(clone: Clone, update: Update, on_remote: dict[str, str]) -> Base | None:
+def _base(clone: Clone, update: Update) -> Base | None:
     """A local branch is no evidence of what the remote has accepted."""
     base = clone.base
     if base and not any(ref.startswith(HEADS) for ref in base.refs):
         return base
+    on_remote = clone.remote_branches
     if (
         base
         and on_remote
