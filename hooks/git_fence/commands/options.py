@@ -28,14 +28,13 @@ _REPEATABLE = ("PATTERN", "PATH", "FENCE=LEVEL")
 
 
 class Parser(argparse.ArgumentParser):
-    def __init__(self, prog: str, description: str, example: str, **options: Any) -> None:
+    def __init__(self, prog: str, description: str, example: str) -> None:
         super().__init__(
             prog=prog,
             description=description,
             epilog=f"example:\n  {example}",
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,  # an abbreviation could become ambiguous in a later release
-            **options,
         )
 
     def error(self, message: str) -> NoReturn:

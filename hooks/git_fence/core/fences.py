@@ -37,19 +37,19 @@ class Rules:
         """Both ends of a rename must be uncounted, or moving code there would be free."""
         return not (self.contract.uncounted_globs and all(map(self.uncounted.match, file.paths)))
 
-    def counted(self, change: Change) -> list[FileChange]:
-        return [file for file in change.files if self.is_counted(file)]
+    def counted(self, files: Iterable[FileChange]) -> list[FileChange]:
+        return [file for file in files if self.is_counted(file)]
 
 
 def max_files(change: Change, rules: Rules) -> Iterator[Violation]:
-    limit, files = rules.contract.max_files, rules.counted(change)
+    limit, files = rules.contract.max_files, rules.counted(change.files)
     if limit is not None and len(files) > limit:
         message = f"{len(files)} of {limit} files; cut {len(files) - limit}"
         yield Violation("max_files", message, _heaviest_first(files))
 
 
 def max_diff_lines(change: Change, rules: Rules) -> Iterator[Violation]:
-    limit, files = rules.contract.max_diff_lines, rules.counted(change)
+    limit, files = rules.contract.max_diff_lines, rules.counted(change.files)
     lines = sum(file.lines for file in files)
     if limit is not None and lines > limit:
         message = f"{lines} of {limit} lines; cut {lines - limit}"

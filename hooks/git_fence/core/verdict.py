@@ -73,7 +73,7 @@ def judge(
             found += (each._replace(commit=change.commit) for each in fence(change, rules))
         if change.new_notes:
             declared += (edit for edit in fences.prompt_edits(change, rules) if edit.entry)
-        counted = rules.counted(change)
+        counted = rules.counted(change.files)
         lines = sum(file.lines for file in counted)
         files_touched = max(files_touched, len(counted))
         if lines > diff_lines:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from git_fence.core.fences import Rules
 from git_fence.core.globs import Globs
 from git_fence.core.verdict import Verdict
 from git_fence.errors import FenceError
@@ -48,7 +47,7 @@ class Work:
 
     def protected(self) -> Files:
         """The packet's own tests, runner settings and read-only files."""
-        read_only = Rules(self.packet.contract).read_only
+        read_only = self.verdict.rules.read_only
         return {
             path: file
             for path, file in self.packet.base.items()

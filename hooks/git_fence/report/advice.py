@@ -71,7 +71,7 @@ class Advice:
 
     def _enough_to_fit(self) -> list[str]:
         """Files whose removal meets both size limits: new work before old, tests last."""
-        files = [file for file in self._verdict.files if self._rules.is_counted(file)]
+        files = self._rules.counted(self._verdict.files)
         count, lines = len(files), sum(file.lines for file in files)
         most_files, most_lines = self._contract.max_files, self._contract.max_diff_lines
 

@@ -20,7 +20,7 @@ def lines(outcome: Outcome, terminal: Terminal) -> list[str]:
         shown += ["Still due:", *text.violations(outcome, list_files=False)]
     else:
         shown.append("Nothing is due.")
-    counted = sorted(filter(verdict.rules.is_counted, verdict.files), key=lambda file: -file.lines)
+    counted = sorted(verdict.rules.counted(verdict.files), key=lambda file: -file.lines)
     if counted:
         shown += ["Heaviest files:", *(f"  {row}" for row in text.file_rows(counted))]
     return shown + text.remarks(outcome)

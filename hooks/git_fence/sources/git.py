@@ -10,6 +10,10 @@ from git_fence.errors import FenceError
 Process = subprocess.Popen[bytes]
 
 NO_FILE = os.path.join(os.devnull, "none")
+IDENTITY = {
+    **dict.fromkeys(("GIT_AUTHOR_NAME", "GIT_COMMITTER_NAME"), "git-fence"),
+    **dict.fromkeys(("GIT_AUTHOR_EMAIL", "GIT_COMMITTER_EMAIL"), "git-fence@example.invalid"),
+}
 _COMMAND = (
     *("git", "--no-replace-objects"),
     *("-c", "core.useReplaceRefs=false"),
@@ -38,10 +42,7 @@ def isolated_environment() -> dict[str, str]:
     env = environment_without_repository()
     env.update(GIT_CONFIG_GLOBAL=os.devnull, GIT_CONFIG_NOSYSTEM="1", GIT_ATTR_NOSYSTEM="1")
     env["XDG_CONFIG_HOME"] = os.devnull  # the default ignore and attributes files live there
-    for role in ("AUTHOR", "COMMITTER"):
-        env[f"GIT_{role}_NAME"] = "git-fence"
-        env[f"GIT_{role}_EMAIL"] = "git-fence@example.invalid"
-    return env
+    return env | IDENTITY
 
 
 class Git:

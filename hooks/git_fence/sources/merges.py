@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from git_fence.core.change import decode_path
 from git_fence.errors import FenceError
-from git_fence.sources.git import isolated_environment
+from git_fence.sources.git import IDENTITY
 from git_fence.sources.tree_diff import TreeDiff
 
 _DEFAULTS = (
@@ -36,7 +36,6 @@ def automatic_merge(diff: TreeDiff, commits: Sequence[str]) -> Start:
         return Start(repo.objects.tree_of(commits[0] if commits else None))
     repo.scratch()
     git = repo.without_attributes()
-    identity = {k: v for k, v in isolated_environment().items() if k.endswith(("_NAME", "_EMAIL"))}
     merged, conflicts = commits[0], set[str]()
     for position, other in enumerate(commits[1:], 2):
         _check_within_limits(diff, merged, other)
@@ -51,7 +50,7 @@ def automatic_merge(diff: TreeDiff, commits: Sequence[str]) -> Start:
         conflicts.update(conflicted)
         if position < len(commits):
             parents = ("-p", merged, "-p", other)
-            made = git.run("commit-tree", "--no-gpg-sign", *parents, tree, env=identity)
+            made = git.run("commit-tree", "--no-gpg-sign", *parents, tree, env=IDENTITY)
             merged = made.decode().strip()
     return Start(tree, frozenset(conflicts))
 
