@@ -1,6 +1,5 @@
 """Run a job in bubblewrap, and say what to do when it will not start."""
 
-import json
 import os
 import re
 import shutil
@@ -69,9 +68,10 @@ class Bubblewrap:
 
     def run(self, job: Job) -> Run:
         user = str(worker_id()) if self.drops_root else ""
+        caps = " ".join(f"{name}={cap}" for name, cap in job.caps().items())
         with open(job.host / "ready", "wb") as ready:
             launcher = [sys.executable, "-I", "-S", f"{INSIDE}/launcher.py", str(ready.fileno())]
-            launcher += [user, json.dumps(job.caps()), f"{INSIDE}/tree", *job.cache_copy()]
+            launcher += [user, caps, f"{INSIDE}/tree", *job.cache_copy()]
             done = run_command(
                 [self._bwrap, *self._confining(job), "--", *launcher, *job.command],
                 job.host / "tree",

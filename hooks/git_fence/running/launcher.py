@@ -1,12 +1,10 @@
 """The first program inside the sandbox: drop root, set the caps, then become the command.
 
-Run as a script, with the standard library alone.
+Run as a script before every job, so it imports only what Python has loaded already.
 """
 
-import json
 import os
 import sys
-from contextlib import suppress
 
 
 def copy_tree(source: str, target: str, keep_times: bool = False) -> None:
@@ -43,9 +41,12 @@ def main(
     copy_tree(source, ".")
     if cache:
         copy_tree(cache, cache_copy, keep_times=True)
-    for name, cap in json.loads(caps).items():
+    for setting in caps.split():
+        name, _, value = setting.partition("=")
         kind = getattr(resource, f"RLIMIT_{name.upper()}")
-        with suppress(ValueError):  # already lower
+        cap = int(value)
+        _, ceiling = resource.getrlimit(kind)
+        if ceiling == resource.RLIM_INFINITY or cap <= ceiling:
             resource.setrlimit(kind, (cap, cap))
     # bwrap's own failure exits 1, like a failing test. This byte tells them apart.
     os.write(int(ready_fd), b"1")
