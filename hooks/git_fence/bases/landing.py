@@ -138,13 +138,12 @@ def _parts(work: GitWork, stretches: Sequence[_Stretch]) -> Iterator[GitWork]:
     for stretch in stretches:
         parents = stretch.commits[0].parents
         before = list(parents[:1])
-        # What an octopus says of itself holds for each of its parents.
-        shared_waivers = work.waivers_of(stretch.commits)
         for branch in parents[1:-1]:
             merged = automatic_merge(work.diff, [*before, branch])
             tip = draft_commit(work.repo, merged.tree, [*before, branch])
             part = work.part(before, tip)
-            yield part.with_waivers([*part.waivers(), *shared_waivers])
+            # What an octopus says of itself holds for each of its parents.
+            yield part.with_waivers([*part.waivers(), *work.waivers_of(stretch.commits)])
             before.append(branch)
         if stretch is stretches[-1]:
             yield work.part(before)

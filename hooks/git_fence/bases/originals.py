@@ -4,8 +4,9 @@ Content alone decides. A commit hook has no message to read, and anyone can writ
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from typing import NamedTuple
 
 from git_fence.bases.base import Surrounded
@@ -58,6 +59,7 @@ def find_matches(
     for candidate in candidates:
         by_paths.setdefault(_paths(scanned[candidate.oid]), []).append(candidate)
 
+    was_cut_from = cache(partial(_was_cut_from, diff.repo, work))
     matches = []
     for own in own_steps:
         alike = by_paths.get(_paths(own.deltas), [])
@@ -65,7 +67,9 @@ def find_matches(
             wanted = _step_of(diff.repo.store, candidate, scanned[candidate.oid], kind)
             if not _is_same_change(diff, own, wanted):
                 continue
-            if kind == "backport" and not _is_from_elsewhere(diff.repo, work, candidate.oid):
+            if kind == "backport" and not _is_from_elsewhere(
+                diff.repo, work, candidate.oid, was_cut_from
+            ):
                 continue
             held_in = _where_held(diff.repo, work.branches, candidate.oid)
             is_on_a_base = held_in != []
@@ -204,22 +208,20 @@ def _changed_lines(store: Store, delta: Delta) -> tuple[list[bytes], list[bytes]
     return removed_and_added(BlobChange(store, delta.path, delta.old, delta.new).hunks())
 
 
-def _is_from_elsewhere(repo: Repository, work: Surrounded, original: str) -> bool:
-    """True if the base branch that the work is for lacks the original."""
-    return any(not repo.is_reachable(original, [tip]) for tip in _homes(repo, work))
-
-
-def _homes(repo: Repository, work: Surrounded) -> Iterator[str]:
-    """Give the work's destination; if that is unknown, each base branch that it was cut from."""
+def _is_from_elsewhere(
+    repo: Repository, work: Surrounded, original: str, was_cut_from: Callable[[str], bool]
+) -> bool:
+    """True if the work's destination lacks the original; with none, a branch it was cut from."""
     if work.destination:
-        yield work.destination
-        return
-    for tip in work.branches:
-        others = [other for other in work.branches if other != tip]
-        # It was cut from this one if no other gives it any commit that this one lacks.
-        own = repo.rev_list(work.starts, [tip], "--count")
-        if own == repo.rev_list(work.starts, [tip, *others], "--count"):
-            yield tip
+        return not repo.is_reachable(original, [work.destination])
+    homes = filter(was_cut_from, work.branches)
+    return any(not repo.is_reachable(original, [tip]) for tip in homes)
+
+
+def _was_cut_from(repo: Repository, work: Surrounded, tip: str) -> bool:
+    """True if no other base branch gives the work any commit that this one lacks."""
+    own = repo.rev_list(work.starts, [tip], "--count")
+    return own == repo.rev_list(work.starts, work.branches, "--count")
 
 
 def _where_held(repo: Repository, tips: Sequence[str], original: str) -> list[str | None] | None:

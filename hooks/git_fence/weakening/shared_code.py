@@ -40,7 +40,8 @@ def _constants(source: Source) -> dict[str, tuple[int, Tokens]]:
     for name, node in source.bindings:
         if re.search(NAMED_AS_EXPECTED, name):
             found[name] = (line_of(node), source.tokens(node))
+    suite = Suite([source])
     for unit in source.units:
         if re.search(NAMED_AS_EXPECTED, unit.name):
-            found[unit.name] = (unit.line, Suite([source]).result_of(unit))
+            found[unit.name] = (unit.line, suite.result_of(unit))
     return {name: place for name, place in found.items() if is_constant(place[1])}

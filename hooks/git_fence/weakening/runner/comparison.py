@@ -42,11 +42,13 @@ def runs_less(change: Change) -> list[Weakening]:
                 if file.status != "added":  # a new one may be a template
                     found.append(Unreadable(file.path, "cannot be parsed").weakening)
     edited = {basename(file.path) for file in (*change.files, *change.elsewhere)}
+    own_paths = {file.path for file in change.files}
     for each in files:
+        if each.path not in own_paths:  # it is read only as a place that settings may move to
+            continue
         for detail, sign in (*_losses(each, files), *_newly_ignored(each, edited)):
             line = _line_with(sign, each.text)
             found.append(Weakening(each.path, line, "", "runs less", detail))
-    own_paths = {file.path for file in change.files}
     return sorted({one for one in found if one.path in own_paths})
 
 
