@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from git_fence.fences.settings import TEST_COMMAND
+from git_fence.model.prose import listing
 from git_fence.proving import command, verdicts
 from git_fence.proving.defaults import NoCommand, Read, usual_script
 from git_fence.proving.subject import Subject
@@ -160,6 +161,6 @@ def _why_it_may_pass(subject: Subject, checkout: ScratchCheckout) -> list[str]:
     changes_python = any(file.path.endswith(".py") for file in subject.source)
     if changes_python and not checkout.redirected_python:
         return ["no Python got our PYTHONPATH, so an editable install may have led to the clone"]
-    if built := ", ".join(built_files(checkout.ignored)[:3]):
+    if built := listing(built_files(checkout.ignored), 3):
         return [f"both runs got the ignored {built}; if the tests use it, build in the command"]
     return []

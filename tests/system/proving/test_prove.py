@@ -242,6 +242,14 @@ def test_rust_with_tests_beside_the_code(tmp_path):
     assert (report["verdict"], report["without_change"]["failing"]) == ("proven", ["tests::adds"])
 
 
+def test_a_test_that_passes_either_way_is_told_of_the_built_files_that_both_runs_got(tmp_path):
+    built = {f"{name}.so": "" for name in "abcd"}
+    change = {"state": "new\n", "tests/a.sh": "true\n", **built}
+    repo = branch(tmp_path, {".gitignore": "*.so\n", "state": "old\n"}, change)
+    (notice,) = prove(repo, "--", "sh", "{tests}")["notices"]
+    assert "a.so, b.so, c.so and 1 more" in notice
+
+
 @pytest.fixture
 def scripted(tmp_path):
     return branch(tmp_path, {"state": "old\n"}, {"state": "new\n", "tests/a.sh": "grep new state"})
