@@ -10,10 +10,10 @@ MEASURED := .venv-coverage
 demo: $(VENV)/.runtime
 	@$(BIN)/git-fence demo
 
-quick: $(VENV)/.development
+quick: $(VENV)/.test-tools
 	$(BIN)/python -m pytest -q tests/unit
 
-test: $(VENV)/.development
+test: $(VENV)/.test-tools
 	$(BIN)/python -m pytest $(PYTEST_ARGS)
 
 # Anyone may write the data, since some tests run a server as another user.
@@ -44,11 +44,16 @@ $(VENV)/.runtime: setup.cfg | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
+# Not compiled ahead, since the tests never import most of these modules.
+$(VENV)/.test-tools: setup.cfg | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[test,grade,review]'
+	@touch $@ $(VENV)/.runtime
+
 $(VENV)/.development: setup.cfg | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev,grade,review]'
-	@touch $@ $(VENV)/.runtime
+	@touch $@ $(VENV)/.test-tools $(VENV)/.runtime
 
 $(MEASURED)/.coverage-tools: setup.cfg
 	$(PYTHON) -m venv $(MEASURED)
-	$(MEASURED)/bin/python -m pip install --quiet --editable '.[coverage,dev,grade,review]'
+	$(MEASURED)/bin/python -m pip install --quiet --editable '.[coverage,test,grade,review]'
 	@touch $@

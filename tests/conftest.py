@@ -99,7 +99,8 @@ def source_copy(tmp_path_factory):
 def wheel(source_copy, tmp_path_factory):
     """Built from the sdist, as a release would be."""
     folder = tmp_path_factory.mktemp("dist")
-    run(sys.executable, "-m", "build", "-o", folder, source_copy.clone(folder / "source").path)
+    source = source_copy.clone(folder / "source")
+    run(sys.executable, "-m", "build", "--installer=uv", "-o", folder, source.path)
     return next(folder.glob("*.whl"))
 
 

@@ -28,7 +28,7 @@ jobs:
         run: |
           python -m venv .venv
           source .venv/*/activate
-          python -m pip install --quiet --editable '.[dev,grade,review]'
+          python -m pip install --quiet --editable '.[test,grade,review]'
       - name: Unit tests
         run: |
           source .venv/*/activate
