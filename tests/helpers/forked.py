@@ -13,12 +13,13 @@ from pathlib import Path
 
 from git_fence import cli
 
+PROGRAMS = {"git-fence": cli.run, "contract_check": cli.run_contract_check}
 _STREAMS = ("stdin", "stdout", "stderr")
 # Python or a library reads these as it starts, which a fork is too late for.
 _READ_AT_START = ("PYTHON", "LC_", "LANG", "SSL_", "TMPDIR")
 # The slow imports that commands put off until they need them.
 _PUT_OFF = ["pygit2", "yaml", "git_fence.review.run", "git_fence.grading.verify"]
-_PUT_OFF += ["git_fence.grading.output.cohort"]
+_PUT_OFF += ["git_fence.grading.output.cohort", "git_fence.commands.clone_hook"]
 
 
 def can_fork(variables):
@@ -27,7 +28,7 @@ def can_fork(variables):
     return has_forks and not any(name.startswith(_READ_AT_START) for name in variables)
 
 
-def run_forked(arguments, *, cwd, env, stdin, timeout):
+def run_forked(command, *, cwd, env, stdin, timeout):
     """Return what `subprocess.run` would, with the output captured."""
     context = multiprocessing.get_context("forkserver")
     commands = [f"git_fence.commands.{name}" for name in cli.COMMANDS]
@@ -35,18 +36,18 @@ def run_forked(arguments, *, cwd, env, stdin, timeout):
     with tempfile.TemporaryDirectory() as folder:
         streams = [Path(folder, name) for name in _STREAMS]
         streams[0].write_bytes(stdin)
-        child = context.Process(target=_become_git_fence, args=(arguments, cwd, env, streams))
+        child = context.Process(target=_become_git_fence, args=(command, cwd, env, streams))
         child.start()
         child.join(timeout)
         if child.exitcode is None:
             child.kill()
-            raise subprocess.TimeoutExpired(arguments, timeout)
+            raise subprocess.TimeoutExpired(command, timeout)
         return subprocess.CompletedProcess(
-            arguments, child.exitcode, streams[1].read_bytes(), streams[2].read_bytes()
+            command, child.exitcode, streams[1].read_bytes(), streams[2].read_bytes()
         )
 
 
-def _become_git_fence(arguments, cwd, environment, streams):
+def _become_git_fence(command, cwd, environment, streams):
     for number, (name, path) in enumerate(zip(_STREAMS, streams, strict=True)):
         mode = "r" if name == "stdin" else "a"
         with open(path, mode) as file:
@@ -56,5 +57,5 @@ def _become_git_fence(arguments, cwd, environment, streams):
     os.environ.clear()
     os.environ.update(environment)
     os.chdir(cwd or ".")
-    sys.argv = ["git-fence", *arguments]
-    cli.run()
+    sys.argv = command
+    PROGRAMS[Path(command[0]).name]()

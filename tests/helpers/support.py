@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from forked import can_fork, run_forked
+from forked import PROGRAMS, can_fork, run_forked
 
 PROJECT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
@@ -22,6 +22,8 @@ TEST = {"tests/test_new.py": "assert True\n"}
 needs_unix = pytest.mark.skipif(
     os.name != "posix", reason="needs Unix's signals, accounts, links, named pipes or file names"
 )
+DEPTH = int(os.environ.get("FENCE_TEST_DEPTH", 1))
+_FORKED = [BIN / name for name in PROGRAMS]
 _SECONDS = 600
 _ORIGINALS = tempfile.TemporaryDirectory(prefix="fence-originals-")
 
@@ -30,14 +32,19 @@ def lines(count, word="line"):
     return "".join(f"{word} {n}\n" for n in range(count))
 
 
+def seeds(count):
+    """The seeds of a property test that uses real git. FENCE_TEST_DEPTH multiplies them."""
+    return range(count * DEPTH)
+
+
 def run(*command, cwd=None, env=None, stdin=b"", code=0, **options):
     """`code=None` accepts any exit status. The result's `.said` is stdout and stderr together."""
     words = [os.fspath(word) for word in command]
     stdin = stdin.encode() if isinstance(stdin, str) else stdin
     extra = env or {}
     env = {**os.environ, **extra}
-    if command[0] == BIN / "git-fence" and can_fork(extra) and not options:
-        done = run_forked(words[1:], cwd=cwd, env=env, stdin=stdin, timeout=_SECONDS)
+    if command[0] in _FORKED and can_fork(extra) and not options:
+        done = run_forked(words, cwd=cwd, env=env, stdin=stdin, timeout=_SECONDS)
     else:
         done = subprocess.run(
             words,
@@ -197,17 +204,32 @@ def guarded(folder, contract=FOUR_KEYS, files=None, *, pinned=False, init=()):
 
     Making them takes as long as a push, so a test gets a copy if an earlier one asked for the same.
     """
-    variables = {**os.environ, "PYTEST_CURRENT_TEST": ""}
-    wanted = repr((contract, files, pinned, init, sorted(variables.items())))
-    original = Path(_ORIGINALS.name, hashlib.sha256(wanted.encode()).hexdigest())
-    if not (original / "clone").exists():
-        source = project(original / "source", contract, files, init)
-        remote = source.clone(original / "remote.git", "--bare")
-        fence("server", "install", remote.path, *(["--base", "main"] if pinned else []))
-        remote.clone(original / "clone")
+    original = _original(contract, files, pinned, init)
     for name in ("source", "remote.git", "clone"):
-        shutil.copytree(original / name, folder / name, symlinks=True)
+        _copy_repository(original / name, folder / name)
     clone = Repo(folder / "clone")
     clone.git("remote", "set-url", "origin", (folder / "remote.git").as_uri())
     clone.git("update-index", "--refresh")
     return Repo(folder / "remote.git"), clone
+
+
+def _original(contract, files, pinned, init):
+    variables = {**os.environ, "PYTEST_CURRENT_TEST": ""}
+    wanted = repr((contract, files, pinned, init, sorted(variables.items())))
+    folder = Path(_ORIGINALS.name, hashlib.sha256(wanted.encode()).hexdigest())
+    if (folder / "clone").exists():
+        return folder
+    source = project(folder / "source", contract, files, init)
+    remote = Repo(folder / "remote.git")
+    if pinned or (contract, files) == (FOUR_KEYS, None):
+        source.clone(remote.path, "--bare")
+        fence("server", "install", remote.path, *(["--base", "main"] if pinned else []))
+    else:  # a guard with no pin is the same for any history
+        _copy_repository(_original(FOUR_KEYS, None, pinned, init) / "remote.git", remote.path)
+        remote.git("fetch", source.path, "+main:main")
+    remote.clone(folder / "clone")
+    return folder
+
+
+def _copy_repository(source, target):
+    shutil.copytree(source, target, symlinks=True, ignore=shutil.ignore_patterns("*.sample"))
