@@ -10,7 +10,7 @@ from git_fence.contract.in_force import Flags
 from git_fence.git.repository import Repository
 from git_fence.git.run import Git
 from git_fence.local import checks
-from support import broken_fences, guarded, lines, project
+from support import broken_fences, guarded, lines, project, seeds
 
 KEYS = {
     "max_diff_lines": 20,
@@ -99,7 +99,7 @@ def test_lines_that_no_base_branch_held_are_not_free(repo):
     assert judged(repo)[0] == 2
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", seeds(1))
 def test_over_a_random_history_a_line_is_free_only_if_main_held_it(repo, seed):
     dice = random.Random(seed)
     repo.git("branch", "release/1")
@@ -212,7 +212,7 @@ def test_split_keeps_a_revert_whole_and_counts_as_check_does(repo):
     assert [judged(repo, piece["branch"])[1] for piece in pieces] == [15, 15]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", seeds(2))
 def test_the_hooks_ci_and_the_server_agree(tmp_path, seed):
     """A random mix of what is free costs just its new lines, at every door."""
     dice = random.Random(seed)
@@ -224,7 +224,7 @@ def test_the_hooks_ci_and_the_server_agree(tmp_path, seed):
     clone.git("fetch", "-q")
     clone.fence("install")
     target = ("main", "release/1")[seed % 2]
-    new_lines = (20, 21)[seed // 2]
+    new_lines = (20, 21, 21, 20)[seed % 4]
 
     clone.git("switch", "-qc", "work", target)
     verb = "revert" if target == "main" else "cherry-pick"

@@ -1,13 +1,12 @@
 """In any clone, a suggested command mends its violation or refuses, and never loses work."""
 
-import os
 import random
 import re
 from typing import NamedTuple
 
 import pytest
 
-from support import Repo, lines, project, snapshot
+from support import Repo, lines, project, seeds, snapshot
 
 CONTRACT = {
     "max_files": 14,
@@ -33,7 +32,7 @@ OFFENCES = [
     lambda n: {"contract.json": None},
 ]
 SITUATIONS = ["on it", "detached", "mid-merge", "mid-rebase", "on another branch", "in a worktree"]
-CLONES_FOR_EACH = int(os.environ.get("FENCE_TEST_CLONES", 4))
+CLONES_FOR_EACH = len(seeds(2))
 GOOD_REASONS = ("is under way",)
 
 

@@ -5,10 +5,10 @@ import pytest
 
 import histories
 from git_fence.server import log
-from support import SIX_FIELDS, guarded, project
+from support import SIX_FIELDS, guarded, project, seeds
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", seeds(4))
 def test_counts_equal_gits(tmp_path, seed):
     """For the tree diff and, on git's own patch of it, for the patch reader."""
     rng = random.Random(seed)
@@ -37,7 +37,7 @@ def test_counts_equal_gits(tmp_path, seed):
 
 def test_check_in_the_clone_equals_the_remotes_verdict(tmp_path):
     verdicts = []
-    for seed in range(12):
+    for seed in seeds(4):
         rng = random.Random(seed)
         contract = histories.contract(rng)
         pinned = "base" not in contract and rng.random() < 0.5
@@ -68,7 +68,7 @@ def test_check_in_the_clone_equals_the_remotes_verdict(tmp_path):
             logged = list(log.read(remote.path))[-1]
             assert [logged[key] for key in SIX_FIELDS] == [local[key] for key in SIX_FIELDS], seed
             verdicts.append(local["ok"])
-    assert min(verdicts.count(True), verdicts.count(False)) >= 15
+    assert min(verdicts.count(True), verdicts.count(False)) >= len(verdicts) // 4
 
 
 @pytest.mark.parametrize("edit", ["", "one more line\n"])

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from support import Repo, lines, needs_unix, project, require, snapshot
+from support import Repo, lines, needs_unix, project, require, seeds, snapshot
 
 FACTS = "--format=%an %ae %ad %cn %cd %B"
 UNDO = "git fence drop .* --undo"
@@ -261,7 +261,7 @@ def random_history(repo, rng):
     repo.commit({"conf/last": "secret"})
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", seeds(3))
 def test_any_history_loses_the_path_and_nothing_else(clone, seed):
     rng = random.Random(seed)
     random_history(clone, rng)

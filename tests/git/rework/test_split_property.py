@@ -5,9 +5,7 @@ import random
 
 import pytest
 
-from support import project, snapshot
-
-SEEDS = range(16)
+from support import project, seeds, snapshot
 
 
 class Branch:
@@ -90,7 +88,7 @@ def numstat(repo, old, new):
     return found
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", seeds(6))
 def test_any_split_fits_and_touches_nothing_else(tmp_path, seed):
     branch = Branch(tmp_path, random.Random(seed))
     branch.grow()

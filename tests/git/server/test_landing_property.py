@@ -12,7 +12,7 @@ from itertools import product
 import pygit2
 import pytest
 
-from support import BIN, Repo, fence, lines
+from support import BIN, Repo, fence, lines, seeds
 
 POLICY_LIMIT = 24
 CEILING = 15
@@ -208,9 +208,9 @@ class Team:
         return done.returncode == 0
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", seeds(1))
 def test_the_remote_and_the_push_hook_agree_with_the_oracle(tmp_path, seed):
-    team, verdicts = Team(tmp_path, seed), set()
+    team, verdicts = Team(tmp_path, seed + 1), set()
     for number in range(20):
         ref, tip = team.next_push()
         who = [APPROVER, ANYONE, APPROVER, BOT][number % 4]
