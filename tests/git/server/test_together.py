@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from support import Repo, fence, guarded, lines, project
+from support import Repo, fence, guarded, limited_to, lines, project
 
 SMALL = {"max_diff_lines": 10, "forbidden_globs": ".env"}
 IN_NAMESPACE = "--receive-pack=env GIT_NAMESPACE=n git-receive-pack"
@@ -132,24 +132,26 @@ def test_a_tag_goes_with_the_branch_that_it_is_pushed_with(tmp_path):
     assert "push of site-2 refused" in said
 
 
-def test_sixty_thousand_base_branches(tmp_path):
+def test_more_base_branches_than_a_command_line_holds(tmp_path):
+    # Linux gives arguments a quarter of the stack: here 256 KB, or 6,400 commit ids.
+    small = {"preexec_fn": limited_to("RLIMIT_STACK", 2**20)}
     source = project(tmp_path / "source", {**SMALL, "base": ["main", "release/*"]})
     remote, start = from_source(source), source.rev()
     commit = (
         "commit refs/made\nmark :{0}\ncommitter A <a@example.invalid> {0} +0000\ndata 0\nfrom {1}\n"
     )
-    script = "".join(commit.format(n, start) for n in range(1, 60_001))
+    script = "".join(commit.format(n, start) for n in range(1, 7001))
     marks = tmp_path / "marks"
     remote.git("fast-import", "--quiet", f"--export-marks={marks}", stdin=script)
     tips = marks.read_text().split()[1::2]
-    with open(remote.path / "packed-refs", "w") as packed:  # not 60,000 files
+    with open(remote.path / "packed-refs", "w") as packed:  # not 7,000 files
         packed.write(f"{start} refs/heads/main\n")
         packed.writelines(f"{tip} refs/heads/release/{n}\n" for n, tip in enumerate(tips))
     source.git("pull", "origin", "release/7")
     source.commit({"x": lines(10)})
-    assert "10 of 10" in source.push("main")
+    assert "10 of 10" in source.push("main", **small)
     source.commit({"y": lines(11)})
-    assert "11 of 10" in source.refused("main")
+    assert "11 of 10" in source.refused("main", **small)
 
     # A clone that has them all, in the middle of a merge.
     with open(source.path / ".git/packed-refs", "w") as packed:
@@ -158,7 +160,7 @@ def test_sixty_thousand_base_branches(tmp_path):
     source.git("reset", "--hard", "HEAD~")
     source.git("merge", "--no-commit", "origin/release/8")
     trace = tmp_path / "trace"
-    source.fence("check", "--staged", env={"GIT_TRACE": str(trace)})
+    source.fence("check", "--staged", env={"GIT_TRACE": str(trace)}, **small)
     assert trace.read_text().count("built-in: git") < 30
 
 
