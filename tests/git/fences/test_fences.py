@@ -1,4 +1,4 @@
-"""Each fence at its limit and one past it, through a real commit and a real push."""
+"""Each fence at its limit and one past it: alone, and all at once in a real commit and push."""
 
 import os
 
@@ -84,18 +84,46 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_passes_at_the_limit_and_blocks_past_it(tmp_path, case):
     contract, fence, passing, failing = CASES[case]
-    remote, clone = guarded(tmp_path, contract, START, pinned=True)
+    repo = project(tmp_path, contract, START)
+    repo.stage(failing)
+    assert fence in broken_fences(repo.fence("check", "--staged", code=1).said)
+    repo.git("reset", "--hard")
+    repo.stage(passing)
+    repo.fence("check", "--staged")
+
+
+def test_every_fence_at_commit_at_push_and_on_the_server(tmp_path):
+    contract = {
+        "max_files": 5,
+        "max_diff_lines": 6,
+        "forbidden_globs": "**/.env",
+        "prompt_globs": "PROMPT.md",
+        "read_only_globs": "vendor/",
+        "required_files": "TOOLS.md",
+        "max_file_bytes": 40,
+        "allow_binary": False,
+        "allowed_globs": ["**", "!outside/"],
+        "max_line_length": 30,
+        **TESTS,
+    }
+    within = {**CASES["prompt"][2], **TEST, "TOOLS.md": "x", "x": f"{'1' * 30}\n{'2' * 9}"}
+    past = {**EDIT, ".ENV": "1", "vendor/lib": "2\n", "outside/a": "1", "picture": "a\0"}
+    past["x"] = f"{'1' * 31}\n{'2' * 9}"
+    start = {"NOTES.md": START["NOTES.md"], "vendor/lib": "1\n"}
+    remote, clone = guarded(tmp_path, contract, start, pinned=True)
     clone.fence("install")
 
-    clone.stage(failing)
-    assert fence in broken_fences(clone.blocked("commit", "-m", "over"))
+    clone.stage(past)
+    refusals = [clone.blocked("commit", "-m", "over")]
     clone.commit()
-    assert fence in broken_fences(clone.blocked("push"))
-    assert fence in broken_fences(clone.refused())
+    refusals += [clone.blocked("push"), clone.refused()]
+    for said in refusals:
+        assert set(broken_fences(said)) == set(contract)
+        assert "6 of 5 files" in said and "7 of 6 lines" in said
 
     clone.git("reset", "--hard", "fence-base")
-    clone.stage(passing)
-    clone.git("commit", "-m", "within")
+    clone.stage(within)
+    assert "5 of 5 files, 6 of 6 lines" in clone.run("git", "commit", "-m", "within").said
     clone.git("push")
     assert remote.rev("main") == clone.rev()
 

@@ -10,7 +10,7 @@ from support import FOUR_KEYS, TEST, Repo, guarded, lines, needs_unix, project
 FILES = {"other/deep/file": "1\n", "tests/test_old.py": "1\n"}
 
 
-def works(clone):
+def works_in_the_clone(clone):
     """A rename with edits and a test: one line over the limit, then exactly at it."""
     clone.fence("install")
     clone.git("switch", "-c", "work")
@@ -19,14 +19,25 @@ def works(clone):
     assert "121 of 120" in clone.blocked("commit", "-m", "x")
     clone.commit()
     assert "121 of 120" in clone.blocked("push", "origin", "work")
-    assert "121 of 120" in clone.refused("work")
     clone.write({"x": lines(118)})
     assert clone.report(command="status")["diff_lines"] == 120
     clone.git("commit", "-am", "x")
     assert "3 of 4 files, 120 of 120" in clone.run("git", "push", "origin", "work").said
+
+
+def works(clone):
+    """The same, and the guard on its remote too."""
+    works_in_the_clone(clone)
+    assert "121 of 120" in clone.refused("work~:refs/heads/over")
     clone.commit({".env": "1"})
     clone.commit({".env": None})
     assert ".env matches" in clone.refused("work")
+
+
+@pytest.fixture
+def remote(tmp_path):
+    """With no guard, which would see nothing of a clone's own layout."""
+    return project(tmp_path / "source", files=FILES).clone(tmp_path / "remote.git", "--bare")
 
 
 def test_sha256(tmp_path):
@@ -51,22 +62,29 @@ def test_reftable(tmp_path, recent_git, monkeypatch, hash_name):
     ],
     ids=["split", "version 4", "sparse"],
 )
-def test_indexes(tmp_path, set_up):
-    _, clone = guarded(tmp_path, files=FILES)
+def test_indexes(remote, tmp_path, set_up):
+    clone = remote.clone(tmp_path / "clone")
     clone.git(*set_up)
-    works(clone)
+    works_in_the_clone(clone)
 
 
 @pytest.mark.parametrize(
-    "option", ["--filter=blob:none", "--filter=tree:0", "--depth=1", "--separate-git-dir=../apart"]
+    "option", ["--filter=blob:none", "--filter=tree:0", "--separate-git-dir=../apart"]
 )
-def test_clones(tmp_path, monkeypatch, option):
-    remote, first = guarded(tmp_path, files=FILES)
+def test_clones(remote, tmp_path, monkeypatch, option):
+    first = remote.clone(tmp_path / "first")
     remote.git("config", "uploadpack.allowFilter", "true")
     first.commit({"tests/test_old.py": "2\n"})
     first.push()
     monkeypatch.chdir(first.path)
-    works(remote.clone(tmp_path / "second", option))
+    works_in_the_clone(remote.clone(tmp_path / "second", option))
+
+
+def test_a_shallow_clone(tmp_path):
+    remote, first = guarded(tmp_path)
+    first.commit({"tests/test_old.py": "2\n"})
+    first.push()
+    works(remote.clone(tmp_path / "second", "--depth=1"))
 
 
 def test_a_partial_clone_fetches_what_it_lacks(tmp_path):
@@ -79,18 +97,17 @@ def test_a_partial_clone_fetches_what_it_lacks(tmp_path):
     assert clone.report()["diff_lines"] == 5
 
 
-def test_a_worktree(tmp_path):
-    _, clone = guarded(tmp_path)
+def test_a_worktree(remote, tmp_path):
+    clone = remote.clone(tmp_path / "clone")
     clone.git("worktree", "add", "--detach", tmp_path / "tree")
-    works(Repo(tmp_path / "tree"))
+    works_in_the_clone(Repo(tmp_path / "tree"))
 
 
-def test_a_submodule(tmp_path):
-    remote, _ = guarded(tmp_path)
+def test_a_submodule(remote, tmp_path):
     outer = project(tmp_path / "outer", {**FOUR_KEYS, "required_test_globs": []})
     outer.git("submodule", "add", remote.path, "inner")
     outer.commit()
-    works(Repo(outer.path / "inner"))
+    works_in_the_clone(Repo(outer.path / "inner"))
     outer.git("config", "diff.ignoreSubmodules", "all")
     outer.git("add", "--force", "inner")
     report = outer.report("--staged")

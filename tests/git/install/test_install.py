@@ -358,8 +358,13 @@ def team(tmp_path):
     repo.commit({"src/a.py": "1\n", ".env": "OLD=1\n"})
     repo.fence("init")
     repo.stage({})
-    assert "required_test_globs" not in repo.run("git", "commit", "-m", "Adopt").said
     return repo
+
+
+def test_the_team_preset_asks_for_no_test_of_itself_and_only_reminds_of_one_for_code(team):
+    assert "required_test_globs" not in team.run("git", "commit", "-m", "Adopt").said
+    team.stage({"src/lib.rs": "#[test]\n"})
+    assert "required_test_globs" in team.run("git", "commit", "-m", "x").said
 
 
 @pytest.mark.parametrize(
@@ -382,13 +387,15 @@ def team(tmp_path):
     ],
 )
 def test_the_team_preset_passes_ordinary_work(team, files, notes):
+    team.commit()
     team.stage(files)
-    assert team.report("--staged")["notes"] == notes
-    team.git("commit", "-m", "x")
+    report = team.report("--staged")
+    assert (report["ok"], report["notes"]) == (True, notes)
 
 
 def test_the_team_preset_blocks_secrets(team):
     secrets = [".env", "api/.env.production", "deploy/id_ed25519", "tls.key"]
+    team.commit()
     team.stage(dict.fromkeys(secrets, "new"))
     assert team.report("--staged")["forbidden_hits"] == secrets
 

@@ -159,17 +159,16 @@ def test_warn_only(pair):
     clone.refused()
 
 
-@pytest.mark.parametrize("variable", ["GITEA_PUSHER_NAME", "GL_USERNAME", "GL_USER"])
-def test_bypass_is_for_listed_pushers(pair, variable):
+def test_bypass_is_for_listed_pushers(pair):
     remote, clone = pair
     remote.git("config", "--add", "fence.bypasser", "lead")
     remote.git("config", "--add", "fence.bypasser", "admin")
     clone.commit({".env": "1"})
     assert "not listed" in clone.refused(*BYPASS, env={"USER": "lead", "LOGNAME": "lead"})
-    assert "give a reason" in clone.refused("-o", "fence.bypass=", env={variable: "lead"})
+    assert "give a reason" in clone.refused("-o", "fence.bypass=", env={"GL_USER": "lead"})
     assert "forbidden path" in remote.decisions()[0]["reason"]
     assert "not listed" in remote.decisions()[0]["reason"]
-    clone.push(*BYPASS, env={variable: "lead"})
+    clone.push(*BYPASS, env={"GL_USER": "lead"})
     last = remote.decisions()[-1]
     assert (last["decision"], last["pusher"], last["reason"]) == ("bypassed", "lead", "hot fix")
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import broken_fences, fence, guarded, lines
+from support import broken_fences, fence, guarded, lines, project
 
 SIZE = {"max_diff_lines": 10, "waivable": ["max_diff_lines"]}
 RELEASES = {
@@ -177,12 +177,17 @@ def test_no_push_deletes_a_kept_submission(tmp_path, way):
     clone.refused(*options, f":refs/fence/kept/{first}", env={"REMOTE_USER": "boss"})
 
 
+def three_commits_after_a_release(folder, contract):
+    source = project(folder / "source", contract)
+    source.git("branch", "release/1")
+    for name in ("unreleased", "fix-1", "fix-2"):
+        source.commit({name: lines(7, name)})
+    return source.clone(folder / "clone")
+
+
 @pytest.mark.parametrize("target", [(), ("--target", "release/1")])
 def test_a_backport_is_not_told_to_merge_main(tmp_path, target):
-    _, clone = guarded(tmp_path, {**SIZE, "base": ["main", "release/*"]})
-    clone.push("main:refs/heads/release/1")
-    for name in ("unreleased", "fix-1", "fix-2"):
-        land(clone, "main", {name: lines(7, name)})
+    clone = three_commits_after_a_release(tmp_path, {**SIZE, "base": ["main", "release/*"]})
     branch(clone, "backport", {n: lines(7, n) for n in ("fix-1", "fix-2")}, "origin/release/1")
     [violation] = clone.report(*target)["violations"]
     assert violation["blocking"] and "merge" not in violation["remedy"]["text"]
@@ -190,10 +195,7 @@ def test_a_backport_is_not_told_to_merge_main(tmp_path, target):
 
 @pytest.mark.parametrize("tracks", ["--track", "--no-track"])
 def test_a_backport_is_not_told_to_merge_main_where_base_is_not_set(tmp_path, tracks):
-    _, clone = guarded(tmp_path, SIZE)
-    clone.push("main:refs/heads/release/1")
-    for name in ("unreleased", "fix-1", "fix-2"):
-        land(clone, "main", {name: lines(7, name)})
+    clone = three_commits_after_a_release(tmp_path, SIZE)
     clone.git("switch", tracks, "-c", "backport", "origin/release/1")
     later = {"GIT_COMMITTER_DATE": "2099-01-01T00:00:00Z"}
     clone.git("cherry-pick", "origin/main~", "origin/main", env=later)

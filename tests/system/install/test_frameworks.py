@@ -42,27 +42,21 @@ def test_with_a_contract_file(tool, source_copy, tmp_path):
 
 def test_each_id_with_args_alone(tool, source_copy, tmp_path):
     hooks = {
-        "max-files": (["--max-files=3"], dict.fromkeys("abc", "1")),
-        "max-diff-lines": (["--max-diff-lines", "9"], {"x": lines(9)}),
-        "forbidden-globs": (["--forbidden-globs", "**/.env"], {".env": "1"}),
-        "required-test-globs": (
-            ["--required-test-globs=tests/"],
-            {"x": "1", **dict.fromkeys(TEST)},
-        ),
-        "prompt-notes": (["--prompt-globs", "PROMPT.md"], {"PROMPT.md": "less\n"}),
+        "max-files": ["--max-files=3"],
+        "max-diff-lines": ["--max-diff-lines", "9"],
+        "forbidden-globs": ["--forbidden-globs", "**/.env"],
+        "required-test-globs": ["--required-test-globs=tests/"],
+        "prompt-notes": ["--prompt-globs", "PROMPT.md"],
     }
     repo = Repo.init(tmp_path)
-    listed = [{"id": name, "args": args} for name, (args, _) in hooks.items()]
+    listed = [{"id": name, "args": args} for name, args in hooks.items()]
     repo.commit({"PROMPT.md": "Task\n", **config(source_copy, listed)})
     repo.run(tool, "install")
-    for args, files in hooks.values():
-        repo.git("reset", "--hard")
-        repo.stage(TEST)
-        repo.stage(files)
-        said = repo.blocked("commit", "-m", "x")
-        flag = args[0].partition("=")[0]
-        assert said.count("✗") == 1
-        assert broken_fences(said) == [flag.removeprefix("--").replace("-", "_")]
+    repo.stage({"x": lines(6), "y": "1", ".env": "1", "PROMPT.md": "less\n"})
+    reports = repo.blocked("commit", "-m", "x").split("git-fence:")[1:]
+    flags = [args[0].partition("=")[0] for args in hooks.values()]
+    own_fences = [[flag.removeprefix("--").replace("-", "_")] for flag in flags]
+    assert [broken_fences(report) for report in reports] == own_fences
     repo.git("reset", "--hard")
     repo.stage({"x": lines(7), "y": "1", **TEST})
     assert repo.run("git", "commit", "-m", "x").said.count("git-fence:") == 5

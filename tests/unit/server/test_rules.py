@@ -68,6 +68,8 @@ def test_settings_of_each_format(tmp_path):
 @pytest.mark.parametrize(
     ("env", "name"),
     [
+        ({"GL_USERNAME": "lead", "USER": "git"}, "lead"),
+        ({"GL_USER": "lead", "USER": "git"}, "lead"),
         ({"GITEA_PUSHER_NAME": "owner"}, "owner"),
         ({"GITEA_PUSHER_NAME": "owner", "GITEA_DEPLOY_KEY_ID": "0"}, "owner"),
         ({"GITEA_PUSHER_NAME": "owner", "GITEA_DEPLOY_KEY_ID": "7"}, "deploy-key:7"),
