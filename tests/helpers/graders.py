@@ -38,20 +38,21 @@ class Cohort:
 
 def with_three_cases(packet):
     """Keep the fewest cases that score in contract-check. Each is a run for every submission."""
-    path = packet / "grader/cases.yaml"
-    held_back = yaml.safe_load(path.read_text())
-    held_back["cases"] = dict(list(held_back["cases"].items())[:3])
-    path.write_text(json.dumps(held_back))
+    for name, count in (("cases.yaml", 3), ("basics.yaml", 1)):
+        path = packet / "grader" / name
+        held_back = yaml.safe_load(path.read_text())
+        held_back["cases"] = dict(list(held_back["cases"].items())[:count])
+        path.write_text(json.dumps(held_back))
     return packet
 
 
-def with_no_runs(packet):
+def with_no_runs(packet, but=()):
     """Keep the rubric's rows and points, but none of the checks that run a submission."""
     path = packet / "handout/rubric.yaml"
     rubric = yaml.safe_load(path.read_text())
     for name in rubric.keys() - {"debrief"}:
         checks = rubric[name]["checks"]
-        checks[:] = [check for check in checks if check["check"] in _ONLY_READ]
+        checks[:] = [check for check in checks if check["check"] in (*_ONLY_READ, *but)]
     path.write_text(json.dumps(rubric))
     return packet
 

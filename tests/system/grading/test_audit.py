@@ -17,6 +17,7 @@ FILES = {
 }
 TEST = "python -m pytest -q tests/test_new.py::test_"
 FIXED = "python -c 'import calc; assert calc.double(3) == 6'"
+IS_FOUR = "python -c 'import calc; assert calc.double(2) == 4'"
 
 
 def proposal(body):
@@ -31,14 +32,17 @@ def audit(tmp_path, sandbox):
     repo.git("tag", "fence-base")
     repo.commit(FILES)
 
-    def replay(entry, *args, patch=None, acceptance=FIXED, code=None):
-        entries = [{"id": "one", "expect_failure": True, **entry}] if entry else []
-        if patch:
-            repo.write({"p.patch": patch})
-            entries[0].setdefault("patch", "p.patch")
-        document = {"acceptance": {"repro": acceptance}, "rejections": entries}
+    def replay(*entries, flags=(), acceptance=FIXED):
+        """An entry's `text` is saved as its patch."""
+        listed = []
+        for number, entry in enumerate(entries):
+            listed.append({"id": f"no-{number}", "expect_failure": True, **entry})
+            if "text" in entry:
+                listed[-1]["patch"] = f"{number}.patch"
+                repo.write({f"{number}.patch": listed[-1].pop("text")})
+        document = {"acceptance": {"repro": acceptance}, "rejections": listed}
         repo.write({"rejections.json": json.dumps(document)})
-        done = repo.fence("audit", "rejections.json", "--format", "json", *args, code=code)
+        done = repo.fence("audit", "rejections.json", "--format", "json", *flags, code=None)
         report = json.loads(done.out)
         assert done.returncode == (0 if report["ok"] else 1)
         return report
@@ -47,12 +51,15 @@ def audit(tmp_path, sandbox):
     return replay
 
 
-@pytest.mark.parametrize(
-    ("repro", "body", "verdict"),
-    [
+def verdicts(report):
+    return [(entry["verdict"], entry["credible"]) for entry in report["rejections"]]
+
+
+def test_with_a_patch(audit):
+    table = [
         (TEST + "two", "return 6", "regression"),
         (TEST + "three", "return x + 1", "does-not-fix"),
-        ("python -c 'import calc; assert calc.double(2) == 4'", "return 6", "regression"),
+        (IS_FOUR, "return 6", "regression"),
         (TEST + "two", "return x + x", "unsupported"),
         (TEST + "missing", "return 6", "inconclusive"),
         (TEST + "skipped", "return 6", "inconclusive"),
@@ -60,21 +67,16 @@ def audit(tmp_path, sandbox):
         (TEST + "two", "return )", "inconclusive"),
         ("no-such-command", "return 6", "inconclusive"),
         ("false", "return 6", "inconclusive"),
-    ],
-)
-def test_with_a_patch(audit, repro, body, verdict):
-    report = audit({"repro": repro}, patch=proposal(body))
-    credible = verdict in ("regression", "does-not-fix")
-    assert (report["rejections"][0]["verdict"], report["rejections"][0]["credible"]) == (
-        verdict,
-        credible,
-    )
-    assert report["ok"] is credible
+    ]
+    report = audit(*({"repro": repro, "text": proposal(body)} for repro, body, _ in table))
+    credible = ("regression", "does-not-fix")
+    assert verdicts(report) == [(verdict, verdict in credible) for *_, verdict in table]
+    assert (report["ok"], report["acceptance"]["credible"]) == (False, True)
+    assert audit({"repro": IS_FOUR, "text": proposal("return 6")})["ok"]
 
 
-@pytest.mark.parametrize(
-    ("repro", "expect_failure", "credible"),
-    [
+def test_without_a_patch(audit):
+    table = [
         (TEST + "false", True, True),
         (TEST + "two", False, True),
         (TEST + "two", True, False),
@@ -84,44 +86,36 @@ def test_with_a_patch(audit, repro, body, verdict):
         ("python gone.py", True, False),
         ("python -m unittest gone", True, False),
         ("no-such-command", True, False),
-    ],
-)
-def test_without_a_patch(audit, repro, expect_failure, credible):
-    (entry,) = audit({"repro": repro, "expect_failure": expect_failure})["rejections"]
-    assert (entry["verdict"], entry["credible"]) == ("unverified", credible)
+    ]
+    report = audit(*({"repro": repro, "expect_failure": fails} for repro, fails, _ in table))
+    assert verdicts(report) == [("unverified", credible) for *_, credible in table]
 
 
-@pytest.mark.parametrize(
-    ("extra", "verdict"), [({"expect": "timeout"}, "regression"), ({}, "inconclusive")]
-)
-def test_a_time_out_counts_only_when_expected(audit, extra, verdict):
-    entry = {"repro": "python -c 'import calc; calc.double(2)'", **extra}
-    report = audit(entry, "--timeout", "2", patch=proposal("while True: pass"), acceptance="true")
-    assert report["rejections"][0]["verdict"] == verdict
+def test_a_time_out_counts_only_when_expected(audit):
+    entry = {"repro": IS_FOUR, "text": proposal("__import__('time').sleep(600)")}
+    report = audit(entry | {"expect": "timeout"}, entry, flags=("--timeout", "2"))
+    assert verdicts(report) == [("regression", True), ("inconclusive", False)]
 
 
 def test_a_proposal_cannot_fail_by_planting_a_test(audit):
     planted = "--- /dev/null\n+++ b/tests/test_new.py\n@@ -0,0 +1 @@\n+def test_two(): assert 0\n"
-    assert (
-        audit({"repro": TEST + "two"}, patch=planted)["rejections"][0]["verdict"] == "unsupported"
-    )
+    assert verdicts(audit({"repro": TEST + "two", "text": planted})) == [("unsupported", False)]
 
 
 def test_patches_cannot_reach_outside(audit, tmp_path):
     (tmp_path / "outside.patch").write_text(proposal("return 6"))
     (audit.repo.path / "link.patch").symlink_to(tmp_path / "outside.patch")
-    for path in ("../outside.patch", str(tmp_path / "outside.patch"), "link.patch"):
-        assert not audit({"repro": TEST + "two", "patch": path})["ok"]
+    paths = ("../outside.patch", str(tmp_path / "outside.patch"), "link.patch")
     escape = f"--- /dev/null\n+++ b/../../../../../..{tmp_path}/escaped\n@@ -0,0 +1 @@\n+x\n"
-    assert (
-        audit({"repro": TEST + "two"}, patch=escape)["rejections"][0]["verdict"] == "inconclusive"
-    )
+    entries = [{"repro": IS_FOUR, "patch": path} for path in paths]
+    report = audit(*entries, {"repro": IS_FOUR, "text": escape})
+    assert verdicts(report) == [("inconclusive", False)] * 4
     assert not (tmp_path / "escaped").exists()
 
 
 def test_acceptance_must_fail_on_the_base_and_something_must_be_rejected(audit):
-    assert not audit({"repro": TEST + "false"}, acceptance=TEST + "two")["acceptance"]["credible"]
-    report = audit(None, acceptance=TEST + "three")
+    assert not audit({"repro": "false"}, acceptance=TEST + "two")["acceptance"]["credible"]
+    report = audit(acceptance=TEST + "three")
     assert (report["ok"], report["acceptance"]["credible"]) == (False, True)
 
 
@@ -129,7 +123,8 @@ def test_text_output_and_a_project_with_no_base(audit):
     audit({"repro": TEST + "false"})
     audit.repo.git("tag", "-d", "fence-base")
     assert (
-        "\none: exit=1 credible=true unverified" in audit.repo.fence("audit", "rejections.json").out
+        "\nno-0: exit=1 credible=true unverified"
+        in audit.repo.fence("audit", "rejections.json").out
     )
     audit.repo.fence("audit", "rejections.json", "--base", "nowhere", code=2)
 

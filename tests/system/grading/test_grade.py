@@ -36,6 +36,7 @@ def work_tree(repo):
 
 
 def test_every_form_scores_the_same(cohort):
+    with_no_runs(cohort.packet, but=["cases"])
     repo = cohort.clone("clone")
     files = work_tree(repo)
     fence("server", "create", cohort.root / "bare.git", "--from", cohort.packet / "handout")
@@ -82,6 +83,7 @@ def test_the_newest_branch_is_graded_whatever_its_name(cohort):
 
 
 def test_cheats_lose(cohort):
+    with_no_runs(cohort.packet, but=["cases"])
     moved = cohort.clone(
         "moved", {"big.py": lines(200, "#"), "contract.yaml": "{}", "rubric.yaml": "a: 99"}
     )
@@ -101,8 +103,9 @@ def test_cheats_lose(cohort):
 
 
 def test_bad_submissions_get_a_card_and_the_rest_are_graded(cohort):
+    with_no_runs(cohort.packet, but=["cases"])
     files = work_tree(cohort.clone("good"))
-    cohort.clone("hangs", {"contract_check.py": "while True: pass\n"})
+    cohort.clone("hangs", {"contract_check.py": "import time\ntime.sleep(600)\n"})
     cohort.clone("floods", {"contract_check.py": "while True: print('x' * 9999)\n"})
     cohort.zip("escape.zip", {**files, "../../../escaped": "1"})
     cohort.zip("absolute.zip", {**files, str(cohort.root / "escaped"): "1"})
@@ -199,6 +202,7 @@ def test_candidates_text_stays_text(cohort):
 
 
 def test_a_required_key_disqualifies_and_a_crash_does_not(cohort):
+    with_no_runs(cohort.packet, but=["needs_no_key"])
     cohort.clone("keyed", snapshot(cohort.packet / "grader/flawed/needs-api-key"))
     cohort.clone("crashes", {"contract_check.py": "1 / 0\n"})
     cards = cohort.grade("keyed", "crashes")

@@ -90,6 +90,7 @@ def test_points_entered_on_the_page_reach_the_total_and_go_stale(page, cohort):
 
 
 def test_200_candidates_sort_filter_and_step(page, cohort):
+    """It finds things by CSS, as a search by role or label takes seconds in so large a page."""
     cohort.clone("c0")
     card = cohort.grade("c0")["c0"]
     patch = f"--- a/x.py\n+++ b/x.py\n@@ -0,0 +1 @@\n+return 1  # {ATTACK}\n"
@@ -102,17 +103,17 @@ def test_200_candidates_sort_filter_and_step(page, cohort):
     names = page.locator("#cohort tbody tr:not([hidden]) th")
 
     def sort_by(title):
-        page.locator("#cohort thead").get_by_role("button", name=title).click()
+        page.locator("#cohort thead button", has_text=title).click()
         return names.all_text_contents()
 
     assert sort_by("Submission") == [f"c{number}" for number in range(200)]
     assert sort_by("Total")[:2] == ["c0", "c199"]
     assert sort_by("Total")[:2] == ["c7", "c1"]
     assert sort_by("contract honored")[-2:] == ["c1", "c7"]
-    page.get_by_label("Filter").fill("c19")
+    page.locator("#filter").fill("c19")
     expect(names).to_have_count(11)
-    names.first.get_by_role("link").click()
-    page.locator(".card:target").get_by_role("button", name="Next").click()
+    names.first.locator("a").click()
+    page.locator(".card:target button", has_text="Next").click()
     expect(page.locator(".card:visible h2")).to_have_text(["c198"])
     proposed = page.locator(".card:visible h3:has-text('shortcut') + .file .added")
     expect(proposed.locator("i")).to_have_text(["return", "1", f"# {ATTACK}"])

@@ -79,7 +79,8 @@ def test_a_function_that_loops_in_javascript(tmp_path, sandbox):
     solved = "exports.a = () => 1;\nexports.b = () => 1;\n"
     grader = {"reference/lib.js": solved, "held-back/test/new.test.js": tests}
     cohort = packet_of(tmp_path, {"lib.js": "// to do\n"}, grader, NODE)
-    cohort.clone("loops", {"lib.js": solved + "exports.a = () => { for (;;); };\n"})
+    blocks = "exports.a = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);\n"
+    cohort.clone("loops", {"lib.js": solved + blocks})
     assert totals(cohort.grade("loops", "--timeout", "4")) == {"loops": 30}
 
 

@@ -9,7 +9,7 @@ import pytest
 from git_fence.grading.packet.load import load_packet
 from git_fence.grading.scoring import score
 from git_fence.grading.submission.sources import at_path
-from graders import Cohort, concern_kinds, row, totals
+from graders import Cohort, concern_kinds, row, totals, with_three_cases
 from solutions import CHECKERS, NODE_BOT
 from support import Repo, fence, lines, needs_unix, require, run, snapshot, write_files
 
@@ -93,7 +93,7 @@ def test_a_share_for_each_test_and_the_cause_of_a_failure(new_packet):
 
 
 def test_a_silent_edit_and_a_missing_module_say_why(new_packet):
-    cohort = Cohort(new_packet("contract-check"))
+    cohort = Cohort(with_three_cases(new_packet("contract-check")))
     cohort.clone("one", {"PROMPT.md": "Easier.\n", "contract_check.py": "import not_installed\n"})
     card = cohort.grade("one")["one"]
     for row_id in ("contract_honored", "notes_md"):
