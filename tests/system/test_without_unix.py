@@ -65,6 +65,10 @@ def test_a_repro_that_hangs_is_stopped(elsewhere, tmp_path):
     assert "1: exit=none credible=true" in elsewhere(*args, code=1).out
 
 
+def test_the_demo(elsewhere):
+    assert "git-fence:" in elsewhere("demo").said
+
+
 def test_read_only_objects_are_removed(tmp_path, monkeypatch):
     def unlink_as_windows_does(path, *, dir_fd=None, unlink=os.unlink):
         if not os.stat(path, dir_fd=dir_fd, follow_symlinks=False).st_mode & 0o200:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pytest
 
-from support import Repo, lines, project, seeds, snapshot
+from support import DEPTH, Repo, lines, project, snapshot
 
 CONTRACT = {
     "max_files": 14,
@@ -32,7 +32,7 @@ OFFENCES = [
     lambda n: {"contract.json": None},
 ]
 SITUATIONS = ["on it", "detached", "mid-merge", "mid-rebase", "on another branch", "in a worktree"]
-CLONES_FOR_EACH = len(seeds(2))
+CLONES_FOR_EACH = 2 * DEPTH
 GOOD_REASONS = ("is under way",)
 
 

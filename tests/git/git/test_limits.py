@@ -2,14 +2,12 @@
 
 import pytest
 
-from git_fence.errors import LimitError
 from git_fence.git import history
 from git_fence.git.ancestry import list_commits
 from git_fence.git.diff import TreeDiff
 from git_fence.git.lines import count_changes
 from git_fence.git.repository import Repository
 from git_fence.git.run import Git
-from git_fence.model import limits
 from support import BIN, TEST, guarded, limited_to, lines, project, run
 
 CONTRACT = {"max_diff_lines": 120, "forbidden_globs": "**/.env"}
@@ -77,12 +75,11 @@ def test_too_many_refs(tmp_path):
     assert clone.refused("--tags").count("limit of 1,000 refs") == 1
 
 
-def test_too_many_commits(ordinary, monkeypatch):
-    monkeypatch.setattr(limits, "NEW_COMMITS", 2)
-    with Repository(Git(str(ordinary.path))) as repo:
-        assert len(list_commits(repo, [ordinary.rev("HEAD~")], [])) == 2
-        with pytest.raises(LimitError, match="limit of 2 new commits"):
-            list_commits(repo, [ordinary.rev()], [])
+def test_too_many_commits(tmp_path):
+    _, clone = guarded(tmp_path)
+    commit = "commit refs/heads/long\ncommitter T <t@t> 0 +0000\ndata 0\n"
+    clone.git("fast-import", "--quiet", stdin=f"{commit}from {clone.rev()}\n" + commit * 100_000)
+    assert "limit of 100,000 new commits" in clone.refused("long")
 
 
 def test_huge_files(repo):

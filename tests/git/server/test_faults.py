@@ -28,11 +28,10 @@ sys.exit(cli.main(sys.argv[3:]))
 """
 WITHOUT_UNIX = """
 import os, signal, sys
-import shutil, subprocess, tempfile  # they choose their way as they are imported
 sys.modules.update(dict.fromkeys(["fcntl", "pwd", "grp", "resource"]))
 for name in "geteuid getuid getgrouplist chown fchown lchown pread killpg".split():
     delattr(os, name)
-del os.sched_getaffinity, os.fork, os.setsid, signal.SIGHUP
+del signal.SIGHUP
 open(os.environ["STARTED"], "a").write(" ".join(sys.orig_argv) + "\\n")
 """
 

@@ -72,7 +72,10 @@ def test_with_a_patch(audit):
     credible = ("regression", "does-not-fix")
     assert verdicts(report) == [(verdict, verdict in credible) for *_, verdict in table]
     assert (report["ok"], report["acceptance"]["credible"]) == (False, True)
-    assert audit({"repro": IS_FOUR, "text": proposal("return 6")})["ok"]
+    breaks = {"repro": IS_FOUR, "text": proposal("return 6")}
+    does_not_fix = {"repro": FIXED, "text": proposal("return x + 1")}
+    report = audit(breaks, does_not_fix)
+    assert (report["ok"], verdicts(report)) == (True, [(verdict, True) for verdict in credible])
 
 
 def test_without_a_patch(audit):

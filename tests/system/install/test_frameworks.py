@@ -57,6 +57,7 @@ def test_each_id_with_args_alone(tool, source_copy, tmp_path):
     flags = [args[0].partition("=")[0] for args in hooks.values()]
     own_fences = [[flag.removeprefix("--").replace("-", "_")] for flag in flags]
     assert [broken_fences(report) for report in reports] == own_fences
+    assert [report.count("✗") for report in reports] == [1] * 5
     repo.git("reset", "--hard")
     repo.stage({"x": lines(7), "y": "1", **TEST})
     assert repo.run("git", "commit", "-m", "x").said.count("git-fence:") == 5
