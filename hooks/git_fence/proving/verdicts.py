@@ -85,7 +85,7 @@ def on_the_base(trial: Trial, change: Trial, brings: Callable[[str], bool]) -> C
         missing = ", ".join(outcome.missing_imports)
         reason = f"the base cannot import {missing}, which the change does not add"
         return Conclusion("cannot-run", reason)
-    if outcome.exit and (outcome.cases_in("error") or printed.would_not_load(trial.output)):
+    if _did_not_load(trial):
         return Conclusion("proven", "the tests pass with the change, and do not load without it")
     return Conclusion("cannot-run", f"without the change, {_obstacle(outcome)}")
 
@@ -101,9 +101,15 @@ def on_old_tests(trial: Trial, is_changed: Callable[[str], bool]) -> Conclusion:
         gone = [name for name in outcome.missing_imports if is_changed(name)]
         if gone:
             return Conclusion("old-tests-fail", f"the base's tests need {', '.join(gone)}")
-    elif outcome.exit and (outcome.cases_in("error") or printed.would_not_load(trial.output)):
+    elif _did_not_load(trial):
         return Conclusion("old-tests-fail", "the base's tests do not load with the change")
     return Conclusion("cannot-run", _obstacle(outcome))
+
+
+def _did_not_load(trial: Trial) -> bool:
+    if not trial.outcome.exit:
+        return False
+    return bool(trial.outcome.cases_in("error") or printed.would_not_load(trial.output))
 
 
 def _obstacle(outcome: TestOutcome) -> str:

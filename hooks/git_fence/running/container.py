@@ -88,7 +88,7 @@ class Container:
     def _why_no_image(self) -> SandboxError:
         info = self._ask("info")
         if info.exit != 0:
-            return SandboxError(f"it does not answer: {info.trouble or info.last_line()}")
+            return SandboxError(f"it does not answer: {info.why_it_failed()}")
         remedy = f"fetch it: {self.engine} pull {shell(self.image)}"
         return SandboxError(f"it has no image {self.image}", remedy)
 
@@ -119,7 +119,7 @@ class Container:
         with self._created(flags, ["sh", "-c", script]) as name:
             done = self._ask("start", "--attach", name)
         if done.exit != 0:
-            raise SandboxError(f"{self.image} does not start: {done.trouble or done.last_line()}")
+            raise SandboxError(f"{self.image} does not start: {done.why_it_failed()}")
         return done.stdout
 
     def run(self, job: Job) -> Run:
@@ -140,7 +140,7 @@ class Container:
         # Whatever comes before our own line is the engine's, and not the command's.
         _, started, stderr = done.stderr.partition(_STARTED)
         if not started:
-            raise SandboxError(f"the sandbox did not start: {done.trouble or done.last_line()}")
+            raise SandboxError(f"the sandbox did not start: {done.why_it_failed()}")
         stderr, out_of_time, _ = stderr.partition(_OUT_OF_TIME)
         status = None if out_of_time else done.exit
         return Run(status, done.stdout, stderr, done.flooded, done.junit, done.seconds)
@@ -222,7 +222,7 @@ class Container:
     def _demand(self, *args: str) -> None:
         done = self._ask(*args)
         if done.exit != 0:
-            cause = done.trouble or done.last_line()
+            cause = done.why_it_failed()
             raise SandboxError(f"{self.engine} {args[0]} failed: {cause}")
 
 

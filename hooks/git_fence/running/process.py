@@ -60,6 +60,10 @@ class Run(NamedTuple):
         """Return the line that most likely says why it failed."""
         return telling_line(self.stderr.strip() or self.stdout)
 
+    def why_it_failed(self) -> str:
+        """Return why we stopped it, or else its own word on the failure."""
+        return self.trouble or self.last_line()
+
 
 def telling_line(output: str) -> str:
     """Return the line where a program says why it failed. Node and Maven go on with more."""

@@ -121,7 +121,7 @@ def _drive(assessment: Assessment, files: Files, command: str, scenario: dict[st
         seconds=_RUN_SECONDS * 4,
     )
     if done.exit != 0 or done.trouble:
-        raise FenceError(f"the run could not be observed: {done.trouble or done.last_line()}")
+        raise FenceError(f"the run could not be observed: {done.why_it_failed()}")
     return Seen(**json.loads(done.stdout))
 
 

@@ -103,7 +103,7 @@ def command(
         if has_network:
             return pending([f"`{run}` exits 0; the grader runs it with no network"])
         return passed(f"`{run}` exits 0{setting}")
-    return failed(f"`{run}`{setting}: {done.trouble or done.last_line()}")
+    return failed(f"`{run}`{setting}: {done.why_it_failed()}")
 
 
 def needs_no_key(assessment: Assessment, *, run: str, stdin: str | None = None) -> CheckResult:
