@@ -56,7 +56,7 @@ class Standing:
     def authorship(self, turn: Turn) -> Authorship:
         return Authorship(self._clone.diff, self._work.pending, turn)
 
-    def breaches_of(self, turn: Turn) -> list[Breach]:
+    def breaches_of(self, turn: Turn, authorship: Authorship) -> list[Breach]:
         """Return what a turn has broken, or made worse."""
         before = turn.baselines[self._repo.root]
         if not self._to_tell and self._contract_ids(self._work.pending) == before.contract_files:
@@ -68,7 +68,6 @@ class Standing:
         elif now.tree == before.tree:
             return []
         arrival = self._arrival(moves)
-        authorship = self.authorship(turn)
         by_others = authorship.by_others(arrival or before.head)
         earlier, reached = self._extents(before, arrival, authorship, by_others)
         left_by_others = self._still_as(by_others)

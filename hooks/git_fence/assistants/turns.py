@@ -72,7 +72,7 @@ def _after_tool(event: Event, worktree: Worktree, turn: Turn) -> Answer:
             if authorship.claim(_named_files(event, root)):
                 authorship.keep_claimed_versions()
                 turn.save()
-            breaches = standing.breaches_of(turn)
+            breaches = standing.breaches_of(turn, authorship)
     breaches = [breach for breach in breaches if not breach.can_wait]
     already_told = set(turn.told)
     news = [breach for breach in breaches if not already_told.issuperset(breach.keys)]
@@ -117,8 +117,10 @@ def _at_the_end(event: Event, worktree: Worktree, turn: Turn) -> Answer:
                 continue
             before = turn.baselines[root]
             next_baselines[root] = standing.baseline
-            standing.authorship(turn).note_stashes(next_baselines[root].stashes)
-            breaches += [breach for breach in standing.breaches_of(turn) if breach.is_new]
+            authorship = standing.authorship(turn)
+            authorship.note_stashes(next_baselines[root].stashes)
+            found = standing.breaches_of(turn, authorship)
+            breaches += [breach for breach in found if breach.is_new]
             if next_baselines[root].tree != before.tree:
                 broken_fences.update(violation.fence for violation in standing.due)
     warnings = sorted({breach.fence for breach in breaches if breach.is_warning})

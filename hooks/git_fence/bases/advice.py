@@ -85,10 +85,12 @@ class _Adviser:
     def _after_merging(self) -> Remedy | None:
         """Advise a merge if a parent was squashed: the base has its work, but not its commits."""
         work = self._work
-        ahead = [commit for commit in self._safe_to_merge() if commit not in work.starts]
-        if not ahead or self._verdict.contract.get(SCOPE) == "commit":
+        if self._verdict.contract.get(SCOPE) == "commit":
             return None
         if any(found.commit for found in self._blocking):
+            return None
+        ahead = [commit for commit in self._safe_to_merge() if commit not in work.starts]
+        if not ahead:
             return None
         tip = work.heads[0]
         if work.pending:

@@ -6,7 +6,7 @@ Content alone decides. A commit hook has no message to read, and anyone can writ
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 from git_fence.bases.base import Surrounded
@@ -59,7 +59,14 @@ def find_matches(
     for candidate in candidates:
         by_paths.setdefault(_paths(scanned[candidate.oid]), []).append(candidate)
 
-    was_cut_from = cache(partial(_was_cut_from, diff.repo, work))
+    @cache
+    def count_beyond(*tips: str) -> list[str]:
+        return diff.repo.rev_list(work.starts, tips, "--count")
+
+    def was_cut_from(tip: str) -> bool:
+        """True if no other base branch gives the work any commit that this one lacks."""
+        return count_beyond(tip) == count_beyond(*work.branches)
+
     matches = []
     for own in own_steps:
         alike = by_paths.get(_paths(own.deltas), [])
@@ -216,12 +223,6 @@ def _is_from_elsewhere(
         return not repo.is_reachable(original, [work.destination])
     homes = filter(was_cut_from, work.branches)
     return any(not repo.is_reachable(original, [tip]) for tip in homes)
-
-
-def _was_cut_from(repo: Repository, work: Surrounded, tip: str) -> bool:
-    """True if no other base branch gives the work any commit that this one lacks."""
-    own = repo.rev_list(work.starts, [tip], "--count")
-    return own == repo.rev_list(work.starts, work.branches, "--count")
 
 
 def _where_held(repo: Repository, tips: Sequence[str], original: str) -> list[str | None] | None:

@@ -54,7 +54,7 @@ class Steps:
         self.runs: list[Run] = []  # all of the old and the new text, from top to bottom
 
         old_lines = _lines(old)
-        hunks = _hunks(old, new)
+        hunks = _hunks(old, new, old_lines)
         runs_at = {}
         # An import that goes away may be in use until the last hunk.
         for hunk in sorted(hunks, key=_drops_imports):
@@ -196,8 +196,7 @@ def _lines(text: bytes) -> list[bytes]:
     return re.findall(rb"[^\n]*\n|[^\n]+", text)
 
 
-def _hunks(old: bytes, new: bytes) -> list[_Hunk]:
-    old_lines = _lines(old)
+def _hunks(old: bytes, new: bytes, old_lines: list[bytes]) -> list[_Hunk]:
     new_lines = _lines(new)
     hunks = []
     for hunk in changed_hunks(old, new):

@@ -75,7 +75,7 @@ def from_refs(repo: Repository, packet: Packet, ref: str | None) -> Submission |
 
 def _is_later(repo: Repository, other: str, tip: str) -> bool:
     """True if `other` builds on `tip`, or went its own way and was committed after it."""
-    if repo.is_reachable(other, [tip]):
+    if other == tip or repo.is_reachable(other, [tip]):
         return False
     return repo.is_reachable(tip, [other]) or _time(repo, other) > _time(repo, tip)
 
