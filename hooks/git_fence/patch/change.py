@@ -35,11 +35,21 @@ def combine_sections(sections: Iterable[Section]) -> PatchChange:
             file = _combine(earlier, step)
         if file is None:
             continue
-        if file.path in files:  # moved onto a path that the patch deleted before
-            file = _combine(files.pop(file.path), file) or file
+        if file.path in files:
             passed.append(step)
-        files[file.path] = file
+        _put(file, files)
     return PatchChange(Change(tuple(files.values())), Change(tuple(passed)))
+
+
+def _put(file: FileChange, files: dict[str, FileChange]) -> None:
+    """Record a file. Where one file leaves a path and another takes it, that path is modified."""
+    while other := files.pop(file.path, None):
+        gone, present = (file, other) if file.status == "deleted" else (other, file)
+        files[file.path] = _combine(gone, present) or present
+        if present.old_path is None:
+            return
+        file = _as_file(Section(present.old_path, status="deleted"), Spool())
+    files[file.path] = file
 
 
 def _named_steps(sections: Iterable[Section]) -> list[tuple[FileChange, str | None]]:
@@ -53,7 +63,10 @@ def _named_steps(sections: Iterable[Section]) -> list[tuple[FileChange, str | No
     pairs = {(file.path, other) for file, other in steps if other}
     uses = Counter(new for new, _ in pairs)
     for at, (file, other) in enumerate(steps):
-        if other and (uses[file.path] > 1 or _is_a_label(file.path, other)):
+        if not other:
+            continue
+        is_a_copy = file.path.startswith(other)  # as git apply reads `a.new` beside `a`
+        if is_a_copy or uses[file.path] > 1 or _is_a_label(file.path, other):
             steps[at] = (file._replace(path=other), file.path)
     return steps
 

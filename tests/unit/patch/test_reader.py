@@ -66,6 +66,12 @@ def test_one_label_on_every_file_is_no_name():
     assert [file["path"] for file in judge(patch)["files"]] == ["src/b.php", "c.php"]
 
 
+@pytest.mark.parametrize("names", [("LICENSE", "LICENSE.new"), ("LICENSE.orig", "LICENSE")])
+def test_a_copy_with_a_longer_name_stands_for_the_file(names):
+    patch = "--- {}\n+++ {}\n@@ -1 +1 @@\n-1\n+2\n".format(*names)
+    assert [file["path"] for file in judge(patch)["files"]] == ["LICENSE"]
+
+
 def test_a_signature_that_lost_its_space_is_no_deleted_line():
     patch = "From abc Mon\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n-1\n+2\n--\n2.39.5\n\n"
     assert judge(patch)["diff_lines"] == 2
