@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from git_fence.model.languages import BY_NAME
-from git_fence.model.parsing import parser_for
+from git_fence.model.parsing import parse
 
 _FOR_TESTS = re.compile(rb"#\[\s*(cfg\(\s*(all\(\s*)?test\b|(\w+::)*test\b)")
 
@@ -15,14 +15,20 @@ class Parts(NamedTuple):
 
 
 def separate(content: bytes) -> Parts:
-    """Take the top-level test items out of a file, each with its attributes and comments."""
+    """Take the top-level test items out of a file, each with its attributes and comments.
+
+    A file that takes too long to parse counts as all source.
+    """
     grammar = BY_NAME["rust"].grammar
     assert grammar
+    tree = parse(grammar, content)
+    if tree is None:
+        return Parts(content, b"")
     source: list[bytes] = []
     tests: list[bytes] = []
     start = 0
     for_tests = False
-    for item in parser_for(grammar).parse(content).root_node.named_children:
+    for item in tree.root_node.named_children:
         if item.type == "attribute_item":
             if _FOR_TESTS.match(content, item.start_byte):
                 for_tests = True

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from git_fence.model import test_files
+from git_fence.model import parsing, test_files
 from git_fence.proving import command, report, verdicts
 from git_fence.proving.defaults import NoCommand, usual_script
 from git_fence.proving.proof import Proof, Trials
@@ -80,6 +80,11 @@ def test_rust_gets_the_new_tests_on_the_old_code():
     old, new = b"fn old() {}\n" + tests % 1 + b"\nfn last() {}", b"fn new() {}\n" + tests % 2
     assert with_new_tests(old, new).split() == (b"fn old() {} fn last() {} " + tests % 2).split()
     assert with_new_tests(old, b"fn new() {}\n" + tests % 1) is None
+
+
+def test_rust_that_takes_too_long_to_parse_brings_no_tests(monkeypatch):
+    monkeypatch.setattr(parsing, "_MAX_READ_BYTES", 0)
+    assert with_new_tests(b"", b"#[test] fn a() { f(); }\n" * 200) is None
 
 
 def trial(output, status, cases=""):
