@@ -81,7 +81,8 @@ def restrictions(arguments: str) -> Iterator[str]:
             yield f"-k {word[2:]}"
     for before, word in zip(["", *words], words, strict=False):
         names_one_file = has_test_name(word.partition("::")[0]) and not re.search(r"[*${]", word)
-        if word.startswith("-") or before.startswith("--") or before in ("-r", "-c"):
+        is_a_value = before in ("-r", "-c") or (before.startswith("--") and "=" not in before)
+        if word.startswith("-") or is_a_value:
             continue
         if names_one_file:
             yield "only some files"
