@@ -104,7 +104,7 @@ class Comparison:
         self.after.out_of_sight = {unit.name for unit in unpaired if self._is_out_of_sight(unit)}
         gone = []
         for old in unpaired:
-            if old.role == "case" and self.before.runs(old) and not self._is_changed_module(old):
+            if old.role == "case" and self.before.runs(old) and not self._left_with_its_file(old):
                 gone.append(old)
         staying = [old for old, _ in both if old.role == "case" and not old.context.off]
         gone = _without_copies(gone, staying)
@@ -122,13 +122,17 @@ class Comparison:
             return False
         return any(check.role in ("assertion", "helper") for check in self.before.checks(old))
 
-    def _is_changed_module(self, old: Unit) -> bool:
-        """True for a Rust `mod x;` whose file changed too, so its cases speak for themselves."""
+    def _left_with_its_file(self, old: Unit) -> bool:
+        """True for a Rust `mod x;` whose file went too, so its cases speak for themselves."""
         if old.node.type != "mod_item":
             return False
         name = old.source.field(old.node, "name")
+        folder = old.source.path[: old.source.path.rfind("/") + 1]
         for source in self.before.sources:
-            if name == stem_of(source.path) or name in source.path.split("/"):
+            stays = self.renames.get(source.path) == source.path
+            if stays or not source.path.startswith(folder):
+                continue
+            if name == stem_of(source.path) or name in source.path.removeprefix(folder).split("/"):
                 return True
         return False
 

@@ -210,3 +210,11 @@ def test_assertions_imported_by_name(heading):
 def test_components(path):
     text = 'it("greets", () => {\n  render(<App name="x" />);\n  expect(page).toHaveText("x");\n});'
     assert kinds_after(path, text, "expect(", "// expect(") == {"commented out"}
+
+
+@pytest.mark.parametrize("receiver", ["page", "flow", "xray"])
+def test_only_a_runners_own_name_skips_or_focuses_by_its_first_letter(receiver):
+    step = f'await {receiver}.step("b", async () => {{ expect(f()).toBe(1); }});'
+    text = 'test("a", async () => { g(); });'
+    assert kinds_after("a.test.js", text, "g();", f"g(); {step}") == set()
+    assert kinds_after("a.test.js", text.replace("g();", step), "expect(f()).toBe(1);", "")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from weakenings import kinds_after
+from weakenings import kinds, kinds_after
 
 FILE = """\
 pub fn price(item: &str) -> u32 {
@@ -124,3 +124,12 @@ def test_weaker(kind, edit):
 @pytest.mark.parametrize("edit", AS_STRONG)
 def test_as_strong(edit):
     assert kinds_after("src/lib.rs", FILE, *edit) == set()
+
+
+@pytest.mark.parametrize("other", ["tests/api.rs", "src/tests.rs"])
+def test_a_module_that_is_no_longer_declared_is_removed_whatever_else_is_edited(other):
+    case = "#[test]\nfn a() { assert!(f()); }\n"
+    before = {"src/lib.rs": "#[cfg(test)]\nmod tests;\n", other: case}
+    assert kinds(before, {"src/lib.rs": "", other: f"// why\n{case}"}) == {"removed"}
+    inlined = {"src/lib.rs": f"#[cfg(test)]\nmod checks {{ {case} }}\n"}
+    assert kinds(before, inlined) == ({"removed"} if other == "tests/api.rs" else set())

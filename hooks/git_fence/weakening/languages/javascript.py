@@ -230,7 +230,7 @@ class Body(Reader):
         """Return the context of a case or suite, given `.skip`, `.each`, `{ only: true }` etc."""
         line = line_of(chain.node)
         switches = {*chain.names, *self._options_set(chain)}
-        if chain.first[:1] in _PREFIXES:
+        if chain.first[:1] in _PREFIXES and re.fullmatch(f"{_CASE}|{_SUITE}", chain.first):
             switches.add(_PREFIXES[chain.first[0]])
         for link in chain.links:
             first = link.arguments[0] if link.arguments else None
