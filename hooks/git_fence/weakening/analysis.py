@@ -45,6 +45,7 @@ class Analysis(NamedTuple):
     changed: list[Changed]  # new expected values, which may or may not be a weakening
     # Finding these takes time, and is needed only where nothing but tests changed.
     doubts: FindDoubts | None = None
+    stopped_by: Weakening | None = None  # a limit that left every file unjudged, not only its own
 
 
 def analyse(edits: Iterable[Edit], read: Read = lambda _path: None) -> Analysis:
@@ -64,7 +65,8 @@ def analyse(edits: Iterable[Edit], read: Read = lambda _path: None) -> Analysis:
         total_bytes += len(edit.old) + len(edit.new)
         if total_bytes > MAX_TOTAL_BYTES:
             why = f"takes the change over the limit of {MAX_TOTAL_BYTES:,} bytes of tests"
-            return Analysis([Unreadable(edit.new_path or edit.old_path or "", why).weakening], [])
+            limit = Unreadable(edit.new_path or edit.old_path or "", why).weakening
+            return Analysis([limit], [], stopped_by=limit)
         try:
             files.append(_parse(edit))
         except Unreadable as error:
@@ -74,14 +76,18 @@ def analyse(edits: Iterable[Edit], read: Read = lambda _path: None) -> Analysis:
     sound, broken = _set_aside_broken(files)
     before = [file.old for file in sound if file.old]
     after = [file.new for file in sound if file.new]
-    found, changed, doubts = _compare(before, after, renames)
+    found, changed, doubts, stopped_by = _compare(before, after, renames)
     if helpers := _helper_files(found, after, _paths_of(files), read):
         found = _clear_with_helpers(found, before, after, renames, helpers)
     for file in sound:
         found += _of_whole_file(file, read)
         if file.old and file.new:
-            changed += changed_constants(file.old, file.new)
-    return Analysis(sorted({*unreadable, *broken, *found}), sorted(set(changed)), doubts)
+            try:
+                changed += changed_constants(file.old, file.new)
+            except Unreadable as error:
+                found.append(error.weakening)
+    weakenings = sorted({*unreadable, *broken, *found})
+    return Analysis(weakenings, sorted(set(changed)), doubts, stopped_by)
 
 
 def _of_whole_file(file: Versions, read: Read) -> Iterator[Weakening]:
@@ -123,7 +129,7 @@ def _compare(before: list[Source], after: list[Source], renames: dict[str, str])
         for weakening in comparison.weakenings():
             found.append(weakening)
     except Unreadable as error:
-        return Analysis([*found, error.weakening], [])
+        return Analysis([*found, error.weakening], [], stopped_by=error.weakening)
     doubts = comparison.doubts if comparison.edited else None
     return Analysis(found, comparison.changed, doubts)
 

@@ -55,7 +55,7 @@ def weakening_in(change: Change) -> tuple[list[Weakening], list[Expectation]]:
     own_paths: set[str] = set()
     for file in change.files:
         own_paths.update(file.paths)
-    found = [one for one in sorted(found) if one.path in own_paths]
+    found = [one for one in sorted(found) if one.path in own_paths or one == ours.stopped_by]
     return found, [one for one in listed if one.path in own_paths]
 
 
@@ -73,6 +73,7 @@ def _shared_with(ours: Analysis, theirs: Analysis) -> Analysis:
     return Analysis(
         [one for one in ours.weakenings if (one.path, one.case) in also_theirs],
         [one for one in ours.changed if (one.expectation.case, one.expectation.new) in also_new],
+        stopped_by=ours.stopped_by,
     )
 
 

@@ -103,7 +103,7 @@ def _of_assertion(key: Tokens) -> Claim | None:
     subject, *values = split(operands, (BETWEEN_OPERANDS,))
     value = values[0] if values else ()
     if name == "haveproperty" and len(values) == 1 and value:
-        return Claim((*subject, ".", value[0].strip('"')), "exists")
+        return Claim((*subject, ".", _unquoted(value[0])), "exists")
     if name in _NAMES_OF_NOTHING:
         return Claim(subject, "==", (_NAMES_OF_NOTHING[name],))
     relation = _relation_named(name)
@@ -139,8 +139,12 @@ def _of_expression(key: Tokens) -> Claim | None:
     if key[-4:] in [(".", name, "(", ")") for name in ("is_some", "is_ok", "is_err")]:
         return Claim(key[:-4], "exists")
     if starts_with(key, "hasattr", "(") and key[-3:-2] == (",",):
-        return Claim((*key[2:-3], ".", key[-2].strip('"')), "exists")
+        return Claim((*key[2:-3], ".", _unquoted(key[-2])), "exists")
     return _of_includes(key) or _of_comparison(key)
+
+
+def _unquoted(name: str) -> str:
+    return name.strip('"') or name  # no token is empty
 
 
 def _arguments(key: Tokens, opening: Tokens) -> list[Tokens]:

@@ -265,7 +265,7 @@ def is_another_value(old: Tokens, new: Tokens) -> bool:
     if "=" in old and "=" in new:
         old, new = _with_keywords_sorted(old), _with_keywords_sorted(new)
     for one, other in ((old, new), (new, old)):
-        if one in (("True",), ("False",)) and other[0].lower() not in _TRUTHS:
+        if one in (("True",), ("False",)) and "".join(other[:1]).lower() not in _TRUTHS:
             return False  # `assert x` agrees with many an `x == 2`
     old_values, new_values = _values_in(old), _values_in(new)
     old_names, new_names = _other_names(old), _other_names(new)

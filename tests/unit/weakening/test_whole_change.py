@@ -239,6 +239,38 @@ def test_the_whole_change_has_a_limit(monkeypatch):
     assert kinds({}, {A: HOME, B: PRICE}) == {"unreadable"}
 
 
+DEEP = "".join(f"{' ' * (4 + n)}if a:\n" for n in range(90)) + " " * 95 + "return 1\n"
+
+
+@pytest.mark.parametrize("limit", ["depth", "bytes"])
+def test_a_limit_that_stops_the_comparison_fails_each_area(limit, monkeypatch):
+    if limit == "bytes":
+        monkeypatch.setattr(analysis, "MAX_TOTAL_BYTES", 2 * len(HOME))
+    before = {f"a/{A}": HOME, f"b/{B}": PRICE}
+    edits = {f"a/{A}": HOME.replace("    assert page.title\n", ""), f"b/{B}": PRICE + DEEP}
+    keys = {"areas": [{"paths": ["a/"], "allow_weaker_tests": False}]}
+    assert not judge(keys, change(edits, before)).ok
+
+
+def test_a_helper_that_is_nested_too_deep_is_reported():
+    helper = f"def expected_total():\n{DEEP}"
+    assert kinds({HELPERS: helper}, {HELPERS: f"{helper}\nX = 1\n"}) == {"unreadable"}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new"),
+    [
+        ("a.test.js", 'it("a", () => { expect(f()).toHaveProperty(""); g(1); });', "g(1)", "g(2)"),
+        (A, 'def test_a():\n    assert hasattr(f(), "")\n    g(1)\n', "g(1)", "g(2)"),
+        (A, "def test_a():\n    check_raises()\n", "raises()", "raises(True)"),
+    ],
+)
+def test_an_empty_value_gets_a_verdict(path, text, old, new):
+    assert judge(
+        {"allow_weaker_tests": False}, change({path: text.replace(old, new)}, {path: text})
+    ).ok
+
+
 @pytest.mark.parametrize("brackets", ["()", "[]", ("f(", ")"), ("lambda: ", ""), ("not ", "")])
 def test_deep_expressions_do_not_overflow(brackets):
     deep = f"    assert {brackets[0] * 3000}x{brackets[1] * 3000}\n"
