@@ -105,9 +105,11 @@ class Bases:
         commit = self._repo.resolve(name)
         if commit is None:
             return None
-        branches = self._repo.refs(name, REMOTES + name)
-        if branches:
-            return moving(branches)
+        # Only one of them: git also lists all that lie below a name such as `origin`.
+        spellings = [name, REMOTES + name, f"{REMOTES}{name}/HEAD"]
+        branches = self._repo.refs(*spellings)
+        if ref := branches.first_of(spellings):
+            return moving(branches, [ref])
         return Base(name, (commit,), pinned=True)
 
     def _require(self, setting: BaseSetting, source: str) -> Base:

@@ -217,3 +217,12 @@ def test_a_clone_can_take_its_base_from_another_remote(tmp_path):
     clone.commit({"y": "2\n"})
     report = clone.report()
     assert (report["ok"], report["base"], report["files_touched"]) == (True, "upstream/main", 1)
+
+
+def test_a_remotes_name_stands_for_its_default_branch_alone(tmp_path):
+    clone = project(tmp_path / "source", {}).clone(tmp_path / "clone")
+    clone.git("config", "fence.base", "origin")
+    clone.git("switch", "-c", "work")
+    clone.git("update-ref", "refs/remotes/origin/work", clone.commit({"pushed": "1\n"}))
+    clone.commit({"new": "2\n"})
+    assert clone.report()["files_touched"] == 2
