@@ -36,7 +36,7 @@ def hide(changes: Transaction, repo: Repository, path: str) -> None:
         return
     _exclude(changes, repo, path, wanted=False)
     flag = "--skip-worktree"
-    if repo.git.text("config", "--type=bool", "core.sparseCheckout", accept=(0, 1)) == "true":
+    if repo.git.is_on("core.sparseCheckout"):
         flag = "--assume-unchanged"  # a sparse checkout takes the other off each file present
     update_index(changes, repo, flag, "--", path)
 

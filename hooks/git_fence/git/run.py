@@ -138,6 +138,10 @@ class Git:
         """Return every value of a key in git config."""
         return self.text("config", "-z", "--get-all", key, accept=(0, 1)).split("\0")[:-1]
 
+    def is_on(self, key: str) -> bool:
+        """Return whether a switch in git config is true, however that is spelled."""
+        return self.text("config", "--type=bool", key, accept=(0, 1)) == "true"
+
     def version_if_older(self, needed: str) -> str | None:
         """Return git's version if it is older than `needed`, such as "2.38"."""
         found = self.text("--version").removeprefix("git version ")

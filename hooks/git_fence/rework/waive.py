@@ -143,7 +143,7 @@ def _work_so_far(clone: Clone, branch: Branch) -> GitWork:
 def _add_empty_commit(repo: Repository, branch: Branch, message: str) -> str:
     """Commit with `git commit-tree`, since only git knows the user's identity and signing key."""
     command = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree"]
-    if repo.git.text("config", "--type=bool", "commit.gpgSign", accept=(0, 1)) == "true":
+    if repo.git.is_on("commit.gpgSign"):
         command.append("-S")
     if branch.tip:
         command += ["-p", branch.tip, repo.store.commit(branch.tip).tree]

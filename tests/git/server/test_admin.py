@@ -108,6 +108,14 @@ def test_an_earlier_hook_gets_all_its_input_and_is_restored(tmp_path):
     assert len(remote.decisions()) == 2
 
 
+def test_push_options_that_were_on_stay_on(tmp_path):
+    remote = project(tmp_path / "source").clone(tmp_path / "remote.git", "--bare")
+    remote.git("config", "receive.advertisePushOptions", "yes")
+    fence("server", "install", remote.path)
+    fence("server", "uninstall", remote.path)
+    assert remote.git("config", "receive.advertisePushOptions") == "yes"
+
+
 def test_the_log(pair):
     remote, clone = pair
     old, new = clone.rev(), clone.commit(TEST)

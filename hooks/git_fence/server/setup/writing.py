@@ -40,7 +40,7 @@ def write_guard(
     place = places["pre-receive"]
     isolation = hook_files.isolation_flags()
     # Gitaly turns push options on by itself.
-    needs_push_options = not place.is_gitlab and not _takes_push_options(repo)
+    needs_push_options = not place.is_gitlab and not repo.git.is_on(PUSH_OPTIONS)
     if needs_push_options:
         wanted = wanted._replace(added_push_options=True)
     notes = []
@@ -59,11 +59,6 @@ def write_guard(
         tag = RefChange(PIN_REF, repo.refs(PIN_REF).get(PIN_REF), wanted.pin)
         change_refs(changes, repo.git, [tag], "git fence server install")
     return notes
-
-
-def _takes_push_options(repo: Repository) -> bool:
-    values = repo.git.config(PUSH_OPTIONS)
-    return bool(values) and values[-1] == "true"
 
 
 def _write_hook(
