@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from git_fence.contract.layers import with_areas
 from git_fence.fences.tests import REQUIRED_TEST_GLOBS
 from git_fence.git import index
 from git_fence.git.tree_edits import PathClash
@@ -24,6 +25,7 @@ class Subject:
         self.clone = clone
         self.repo = clone.repo
         self.contracts = clone.contracts_here
+        self._with_areas = list(with_areas(self.contracts))
         self.tree = index.working_tree(self.repo)
         self.work = unfinished_work(clone, lambda: self.tree, "unstaged")
         self.change = self.work.result()
@@ -93,7 +95,11 @@ class Subject:
         # A pattern such as `*.rs` allows for inline tests, and does not make the source one.
         if language_name(path) == "rust":
             return False
-        return any(contract.get(REQUIRED_TEST_GLOBS.key).match(path) for contract in self.contracts)
+        for contract in self._with_areas:
+            applies = contract.paths is None or contract.paths.match(path)
+            if applies and contract.get(REQUIRED_TEST_GLOBS.key).match(path):
+                return True
+        return False
 
     def rust_versions(self) -> Iterator[tuple[str, bytes, bytes]]:
         """Yield the path of each Rust source file that has new content, and both its versions."""

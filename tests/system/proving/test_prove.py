@@ -149,6 +149,15 @@ def test_a_new_row_of_data_runs_the_tests_that_read_it(tmp_path):
     assert (report["verdict"], report["tests"]) == ("proven", ["tests/test_a.py"])
 
 
+def test_an_areas_own_kind_of_test_is_a_test_there_alone(tmp_path):
+    area = {"paths": ["svc/"], "required_test_globs": ["**/checks/**"]}
+    base = {".fence.yaml": json.dumps({"areas": [area]}), "svc/word": "old\n"}
+    check = "grep new svc/word\n"
+    edits = {"svc/word": "new\n", "svc/checks/a.sh": check, "web/checks/b.sh": check}
+    report = prove(branch(tmp_path, base, edits), "--", "sh", "{tests}")
+    assert (report["verdict"], report["tests"]) == ("proven", ["svc/checks/a.sh"])
+
+
 def test_a_stacked_branch_answers_for_its_own_tests(tmp_path):
     repo = branch(tmp_path, {"calc.py": BUG}, {"calc.py": FIX, "test_one.py": python_test()})
     repo.commit()
