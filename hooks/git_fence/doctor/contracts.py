@@ -11,6 +11,7 @@ from git_fence.git.index import list_files
 from git_fence.install.health import MEND_THE_FILE
 from git_fence.local.clone import Clone
 from git_fence.model.contract import Contract
+from git_fence.tasks.task_file import current_task
 
 
 def examine(clone: Clone) -> list[Diagnosis]:
@@ -33,6 +34,8 @@ def _in_force(clone: Clone, tracked: list[str]) -> Iterator[Diagnosis]:
     for contract in clone.contracts_here:
         if contract.tracked and not clone.flags.overrides:
             yield from _working_copy(clone, contract, tracked)
+        elif contract.is_task:  # as it is written, without what it takes from the contract
+            yield from _mistakes(clone, current_task(clone.repo) or contract, tracked)
         else:
             yield from _mistakes(clone, contract, tracked)
 

@@ -4,6 +4,7 @@ import os
 import shlex
 import shutil
 from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,7 +53,7 @@ def unhooked_tool(repo: Repository) -> str | None:
 
 
 def dead_hooks_warning(repo: Repository) -> str | None:
-    """Return one line for `status`, or None if every hook is live. It runs `git config` twice."""
+    """Return one line for `status`, or None if every hook is live."""
     if not repo.has_work_tree:
         return None
     causes = {}
@@ -67,12 +68,12 @@ def dead_hooks_warning(repo: Repository) -> str | None:
 
 def hook_states(repo: Repository, places: Places) -> dict[str, Live | Dead]:
     """Return the state of each of our git hooks, by its name."""
-    framework = frameworks.find(repo, places)
+    find_framework = cache(partial(frameworks.find, repo, places))
     states: dict[str, Live | Dead] = {}
     for name in HOOKS:
         try:
             states[name] = _state(places, name)
-            if framework and isinstance(states[name], Dead):
+            if isinstance(states[name], Dead) and (framework := find_framework()):
                 states[name] = _through_framework(places, framework, name)
         except FenceError as error:
             states[name] = Dead(str(error), MEND_THE_FILE)

@@ -2,6 +2,7 @@
 
 import glob
 import os
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -64,6 +65,7 @@ class Lefthook:
         self._ours = places.root / OUR_CONFIG
         self.config = config
         self.name = places.name(config)
+        self.layers = cache(self._read_layers)
 
     @classmethod
     def find(cls, places: Places) -> Self | None:
@@ -78,7 +80,7 @@ class Lefthook:
             return None
         return cls(places, config)
 
-    def layers(self, *, with_ours: bool = True) -> list[Settings]:
+    def _read_layers(self, *, with_ours: bool = True) -> list[Settings]:
         """Return the settings of each file that lefthook merges, but for those of its remotes."""
         waiting = [self.config]
         if local := _find_config(self._places.root, "lefthook-local"):

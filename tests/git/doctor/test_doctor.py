@@ -10,7 +10,7 @@ import pytest
 from git_fence.assistants.installation import Installation
 from git_fence.git.repository import Repository
 from git_fence.git.run import Git
-from git_fence.install import health
+from git_fence.install import health, hook_files
 from git_fence.install.places import Places
 from support import PROJECT, TEST, Repo, fence, guarded, needs_unix, project, snapshot, write_files
 
@@ -256,3 +256,19 @@ def test_a_fetch_of_one_branch_or_from_elsewhere_is_no_renaming(clone, tmp_path)
     other.commit()
     clone.git("remote", "add", "-f", "other", other.path)
     clone.fence("doctor")
+
+
+def test_a_task_is_not_blamed_for_what_it_takes_from_the_contract(tmp_path):
+    repo = project(tmp_path, {"max_files": 4, "uncounted_globs": ["*.md"]})
+    repo.fence("install")
+    repo.fence("task", "start", "--allowed-globs", "src/")
+    assert "uncounted_globs" not in repo.fence("doctor").out
+
+
+def test_a_hook_that_cannot_be_read_is_a_warning(clone, monkeypatch):
+    def refuse(path, *_):
+        raise PermissionError(13, "Permission denied", str(path))
+
+    monkeypatch.setattr(hook_files, "first_bytes", refuse)  # no mode keeps root out
+    with Repository.at(clone.path) as repo:
+        assert "Permission denied" in health.dead_hooks_warning(repo)
