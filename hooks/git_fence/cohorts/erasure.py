@@ -10,7 +10,7 @@ from git_fence.atomic import Transaction, stop_signals_deferred
 from git_fence.cohorts import files, links
 from git_fence.cohorts.candidate import Candidate, safe_name
 from git_fence.cohorts.people import Erased, find_person
-from git_fence.cohorts.record import Record, remote_of
+from git_fence.cohorts.record import Record, remote_of, require_owner
 from git_fence.errors import FenceError
 from git_fence.folders import remove_folder
 
@@ -35,6 +35,7 @@ def whom_to_erase(cohort: Record, typed: str) -> Candidate:
 
 def plan(folder: Path, cohort: Record, person: Candidate) -> Plan:
     """Return what must change in the cohort's folder."""
+    require_owner(folder)
     found = Plan(_folders_of(folder, person), {})
     if person.name not in cohort.candidates:
         return found

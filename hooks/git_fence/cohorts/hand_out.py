@@ -62,6 +62,7 @@ def hand_out(
     changes: Transaction, folder: Path, job: Job, progress: Callable[[int, int], None]
 ) -> Done:
     """Make or update each remote, and write the invitations, as part of one transaction."""
+    record.require_owner(folder)
     keys.check_quotable(str(folder))
     _check_spellable(job.roster or [])
     handout = _read_handout(job.packet)
@@ -152,7 +153,7 @@ class _Run:
         return Link(url, remote.stem, secret)
 
     def _plan_in(self, remote: Path, path: Path, data: bytes, *, private: bool = False) -> None:
-        """Plan a file that the remote's owner can read, even if root runs this."""
+        """Plan a file that the remote's owner can read."""
         bare = Bare(str(remote))
         self._changes.write(path, data, files.PRIVATE if private else bare.file_mode, bare.owner)
 

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from git_fence import systems
 from git_fence.cohorts.candidate import Candidate, safe_name
 from git_fence.cohorts.keys import read_key
 from git_fence.cohorts.people import Erased, find_person
@@ -129,6 +130,14 @@ def _from_json(stored: dict[str, Any]) -> Record:
     options = {key: stored.get(key) for key in Options._fields}
     erased = tuple(Erased(**fields) for fields in stored.get("erased", ()))
     return Record(Options(**options), candidates, erased)
+
+
+def require_owner(folder: Path) -> None:
+    """Keep root from rewriting another account's cohort, which that account could then not read."""
+    path = folder / FILE
+    if systems.user_id() == 0 and path.exists() and (owner := path.stat().st_uid):
+        name = systems.account_of(owner).name
+        raise FenceError(f"{folder} belongs to {name}", f"run this as {name}")
 
 
 def load_existing(folder: Path) -> Record:

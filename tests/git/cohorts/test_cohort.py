@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 
@@ -6,7 +7,7 @@ import pytest
 
 from cohorts import Desk
 from rosters import public_key, roster
-from support import TEST, Repo, fence, lines, project, snapshot
+from support import TEST, Repo, fence, lines, needs_unix, project, snapshot
 
 PAST, LATER, LATEST = "2020-01-01T00:00:00Z", "2090-01-01T00:00:00Z", "2091-01-01T00:00:00Z"
 ONE, TWO, THREE = (("one", public_key(1)), ("two", public_key(2)), ("three", public_key(3)))
@@ -147,3 +148,15 @@ def test_only_a_push_that_landed_counts(desk):
     (desk.folder / "one.git/fence/decisions.jsonl").write_text(log)
     one = desk.status()["one"]
     assert (one["accepted"], one["last_push"]["commit"]) == (1, "cd")
+
+
+@needs_unix
+def test_root_does_not_take_a_cohort_from_its_account(desk):
+    if os.geteuid() != 0:
+        pytest.skip("only root can rewrite another account's cohort")
+    desk.new([ONE])
+    os.chown(desk.folder / "cohort.json", 65534, 65534)
+    before = snapshot(desk.folder)
+    assert "run this as" in desk.new([ONE, TWO], code=2)
+    assert "run this as" in fence("cohort", "remove", desk.folder, "one", "--yes", code=2).said
+    assert snapshot(desk.folder) == before
