@@ -7,7 +7,6 @@ from git_fence.contract.in_force import Flags
 from git_fence.errors import FenceError
 from git_fence.fences.paths import FORBIDDEN_GLOBS
 from git_fence.git import index
-from git_fence.git.merges import draft_commit
 from git_fence.git.repository import Repository
 from git_fence.grading.card import Card, RowScore
 from git_fence.grading.checks.registry import validate
@@ -21,7 +20,7 @@ from git_fence.local.clone import Clone
 from git_fence.model.prose import first_rows, listing
 from git_fence.report.terminal import Line, Mark
 from git_fence.running.files import Files, content_of
-from git_fence.running.repositories import files_at
+from git_fence.running.repositories import files_at, files_in
 from git_fence.running.sandbox import Sandbox
 
 _INDENT = " " * 8
@@ -33,15 +32,12 @@ def rehearse(repo: Repository, seconds: float) -> Card:
     repo.require_work_tree()
     packet = _packet_in(repo)
     head = repo.resolve("HEAD") or packet.base_commit
-    files = files_at(repo, draft_commit(repo, index.working_tree(repo), [head]))
+    files = files_in(repo, index.working_tree(repo))
     submission = Submission(files)
     add_history(submission, repo, head, [packet.base_commit])
     submission.started_from = packet.base_commit
-    # A key that is deleted in the work tree is still in the last commit.
     committed = files_at(repo, head)
-    for path, file in committed.items():
-        if file not in (files.get(path), packet.base.get(path)):
-            submission.replaced.append((path, file.data))
+    submission.add_last_commit(committed, packet.base)
     card = score_submission(packet, submission, Sandbox(enabled=False), seconds)
     card.name = Path(repo.root).name
     card.source = repo.root

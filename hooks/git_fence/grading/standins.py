@@ -65,7 +65,9 @@ class StandIn(ThreadingHTTPServer):
         }
 
     def model_requests(self) -> list[Any]:
-        return [each["body"] for each in self.requests if each["path"].startswith("/v1/")]
+        """Return what the model was asked. A look at its list of models has no body."""
+        bodies = [each["body"] for each in self.requests if each["path"].startswith("/v1/")]
+        return [body for body in bodies if isinstance(body, dict)]
 
     def add_comment(self, author: str, text: str) -> dict[str, Any]:
         number = len(self.comments) + 1

@@ -71,17 +71,17 @@ def from_files(files: Files, packet: Packet, scratch: Path) -> Submission:
         return Submission(project, notices=[_NO_HISTORY, unreadable, *notices])
     if committed is None:
         return Submission(project, notices=[_NO_HISTORY, *notices])
-    # A key that is deleted in the folder may still be in the last commit.
-    last = [(path, file.data) for path, file in committed.files.items()]
-    return Submission(
+    submission = Submission(
         project,
         notices=notices,
         history=committed.history,
         repo=committed.repo,
         waivers=committed.waivers,
-        replaced=committed.replaced + last,
+        replaced=committed.replaced,
         started_from=committed.started_from,
     )
+    submission.add_last_commit(committed.files, packet.base)
+    return submission
 
 
 def _about_spelling(files: Files, packet: Packet) -> list[str]:

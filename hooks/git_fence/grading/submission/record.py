@@ -6,7 +6,7 @@ from git_fence.git.repository import Repository
 from git_fence.grading.card import Refusal
 from git_fence.model.change import Change
 from git_fence.model.waivers import Waiver
-from git_fence.running.files import Files
+from git_fence.running.files import Files, content_of
 
 
 @dataclass
@@ -25,3 +25,9 @@ class Submission:
     refused: Refusal | None = None  # if it is itself a refused push
     rival: Refusal | None = None  # the last push that came in time, if that was refused and kept
     refusals: list[Refusal] = field(default_factory=list)
+
+    def add_last_commit(self, committed: Files, handout: Files) -> None:
+        """Note what was committed and has since been changed: a deleted key is still there."""
+        for path, file in committed.items():
+            if file.data not in (content_of(self.files, path), content_of(handout, path)):
+                self.replaced.append((path, file.data))
