@@ -73,8 +73,11 @@ def test_blind_output_holds_no_name(new_packet):
     repo.git("commit", "--amend", "--no-edit", "--author", "Wexlund <qz77@mail.invalid>")
     repo.git("branch", "-m", "qzbranch")
     repo.git("bundle", "create", "../Yorvath.bundle", "HEAD")
+    zipped = cohort.clone("zipped", {"TOOLS.md": "By Ostrevan\n", "contract_check.py": None})
+    zipped.git("commit", "--amend", "--no-edit", "--author", "Ostrevan <o@mail.invalid>")
+    shutil.make_archive(zipped.path, "zip", cohort.root, "zipped")
     write_files(cohort.root, {"Umbrix.zip": "not a zip"})
-    sources = ["Quillon-Zarvex", "Yorvath.bundle", "Umbrix.zip"]
+    sources = ["Quillon-Zarvex", "Yorvath.bundle", "Umbrix.zip", "zipped.zip"]
     cards = cohort.grade(*sources, "--blind")
     listing = cohort.root / "out-names.csv"
     people = list(csv.DictReader(listing.read_text("utf-8-sig").splitlines()))
@@ -86,8 +89,8 @@ def test_blind_output_holds_no_name(new_packet):
     assert cohort.grade(*reversed(sources)).keys() == cards.keys()  # the flag was forgotten
     everything = f"{cohort.said} {snapshot(cohort.out)}".lower()
     assert "tests/test_redacted.py" in everything
-    for name in ("quillon", "zarvex", "wexlund", "qz77", "qzhome", "qzbranch", "yorvath", "umbrix"):
-        assert name not in everything
+    names = "quillon zarvex wexlund qz77 qzhome qzbranch yorvath umbrix ostrevan"
+    assert [name for name in names.split() if name in everything] == []
 
     listing.unlink()
     assert cohort.grade().keys() == cards.keys()
