@@ -42,9 +42,9 @@ def _add_rejections(card: Card, assessment: Assessment) -> None:
 
 
 def _diff(assessment: Assessment, *paths: str) -> str:
-    """Return the diff between the two branches that scoring made in its scratch repository."""
     settings = ("--literal-pathspecs", "-c", "core.quotePath=false")
-    diff = assessment.repo.git.run(*settings, "diff-tree", "-p", "-M", "base", "work", "--", *paths)
+    git = assessment.repo.store.reading_git()
+    diff = git.run(*settings, "diff-tree", "-p", "-M", *assessment.measured.trees, "--", *paths)
     return diff.decode(errors="replace")
 
 

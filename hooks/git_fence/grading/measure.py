@@ -41,6 +41,7 @@ class PromptEdit(NamedTuple):
 class Measured(NamedTuple):
     """What the contract says of a submission, in the form that the checks need."""
 
+    trees: tuple[str, str]  # the handout's and its own, as drafts in the scratch repository
     fences: card.Fences
     broken: list[Broken]
     unchanged: bool
@@ -66,8 +67,8 @@ def measure(
     history: Sequence[Change],
     waivers: Sequence[Waiver],
 ) -> Measured:
-    """Judge the commit `tip` as a push would be judged. Its own commits wrote `history`."""
-    change = TreeDiff(repo).change(repo.store.tree_of(base), repo.store.tree_of(tip))
+    """Judge the step between two trees as a push would be judged. Its commits wrote `history`."""
+    change = TreeDiff(repo).change(base, tip)
     change = change._replace(base=change.before)
     verdict = evaluate(Work(change, history, waivers, WorkState(pinned=True)), [contract], "land")
     broken = [Broken(found.fence, message(found), found.blocking) for found in verdict.violations]
@@ -83,6 +84,7 @@ def measure(
         costly = {file.path for file in counted(change, contract)}
         uncounted = [path for path in written if path not in costly]
     return Measured(
+        trees=(base, tip),
         fences=fences,
         broken=broken,
         unchanged=not change.files and verdict.ok,

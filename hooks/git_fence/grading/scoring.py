@@ -144,8 +144,8 @@ def _assess(
 ) -> Assessment:
     """Measure the submission against its handout's contract, and get it ready for the checks."""
     handout = received(packet, submission)
-    base = repositories.commit_files(repo, handout.files, "base")
-    tip = repositories.commit_files(repo, submission.files, "work")
+    base = repositories.tree_of(repo, handout.files)
+    tip = repositories.tree_of(repo, submission.files)
     measured = measure(repo, base, tip, handout.contract, submission.history, submission.waivers)
     if handout.commit != packet.base_commit:
         # A limit that was tightened since does not bind it, and one that was loosened helps it.

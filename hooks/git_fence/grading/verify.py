@@ -27,7 +27,7 @@ def verify(packet: Packet, sandbox: Sandbox, seconds: float) -> list[Claim]:
     if not packet.reference():
         return [Claim(False, "grader/reference is empty: put there the files that solve the task")]
 
-    sandbox = sandbox.remembering()  # a flaw differs from the reference in few of its runs
+    sandbox = sandbox.remembering()  # solutions share runs, such as those on the handout
 
     def graded(folder: str) -> Card:
         files = packet.base | read_folder(packet.grader / folder)

@@ -70,7 +70,7 @@ def files_at(repo: Repository, commit: str) -> Files:
 
 def commit_files(repo: Repository, files: Mapping[str, File], branch: str) -> str:
     """Point a branch at a new root commit of these files. Its id depends on the files alone."""
-    commit = Commit.by_us(_tree_of(repo, files), [], b"Handout\n", when=_FIXED_TIME)
+    commit = Commit.by_us(tree_of(repo, files), [], b"Handout\n", when=_FIXED_TIME)
     oid = repo.store.add_commit(commit)
     repo.store.keep([oid])
     repo.git.run("update-ref", HEADS + branch, oid)
@@ -79,7 +79,7 @@ def commit_files(repo: Repository, files: Mapping[str, File], branch: str) -> st
 
 def patched(repo: Repository, files: Mapping[str, File], patch: bytes) -> Files:
     """Apply a patch to files. That is done in git's index, so no path in it can touch the disk."""
-    tree = _tree_of(repo, files)
+    tree = tree_of(repo, files)
     git = repo.store.drafting_git()
     git.run("read-tree", tree)
     try:
@@ -118,7 +118,8 @@ def files_in(repo: Repository, tree: str | None) -> Files:
     return files
 
 
-def _tree_of(repo: Repository, files: Mapping[str, File]) -> str:
+def tree_of(repo: Repository, files: Mapping[str, File]) -> str:
+    """Return a draft tree of these files."""
     id_length = len(repo.store.empty_tree)
     entries = {}
     for path, (data, mode) in files.items():

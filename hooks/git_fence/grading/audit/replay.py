@@ -64,11 +64,10 @@ class Auditor:
     ) -> None:
         self._accepted = accepted
         self._base = base
-        self._sandbox = sandbox
+        self._sandbox = sandbox.remembering()  # entries often share a repro
         self._repo = repo
         self._seconds = seconds
         self._installed = installed
-        self._seen: dict[object, TestOutcome] = {}  # entries often share a repro
         self._tests = {path: file for path, file in accepted.items() if belongs_to_tests(path)}
 
     def replay(self, document: RejectionFile, folder: str = "") -> Audit:
@@ -88,17 +87,14 @@ class Auditor:
         Every tree gets the same tests, so a proposal cannot fail by editing them.
         """
         code = {path: file for path, file in files.items() if not belongs_to_tests(path)}
-        key = repro, frozenset(code.items())
-        if key not in self._seen:
-            run = self._sandbox.run(
-                code | self._tests,
-                ["sh", "-c", repro],
-                seconds=self._seconds,
-                read_only=self._tests,
-                installed=self._installed,
-            )
-            self._seen[key] = classify(run, repro)
-        outcome = self._seen[key]
+        run = self._sandbox.run(
+            code | self._tests,
+            ["sh", "-c", repro],
+            seconds=self._seconds,
+            read_only=self._tests,
+            installed=self._installed,
+        )
+        outcome = classify(run, repro)
         if outcome.result != "timeout":
             return outcome
         if timeout_fails:

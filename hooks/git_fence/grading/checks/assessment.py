@@ -74,8 +74,8 @@ class Assessment:
         """Return the packet's own solution, ready for the same checks."""
         packet = self.packet
         files = packet.base | packet.reference()
-        base = repositories.commit_files(self.repo, packet.base, "handout")
-        tip = repositories.commit_files(self.repo, files, "reference")
+        base = repositories.tree_of(self.repo, packet.base)
+        tip = repositories.tree_of(self.repo, files)
         measured = measure(self.repo, base, tip, packet.contract, (), ())
         return Assessment(
             packet=packet,
