@@ -59,11 +59,12 @@ def _was_missed_by_last_fetch(repo: Repository, ref: str) -> bool:
     fetched = {name: commit for commit, _, name in rows}
     if not fetched or branch_of(ref) in fetched:
         return False
+    was_of_every_branch = any(is_unasked for _, is_unasked, _ in rows)
+    # If it was of one branch, that one must look like the successor.
+    successors = [commit for name, commit in fetched.items() if name in USUAL_DEFAULTS]
+    if not was_of_every_branch and not successors:
+        return False
     known = repo.refs(ORIGIN)
     if any(known.get(ORIGIN + name) != commit for name, commit in fetched.items()):
         return False  # it was from another remote
-    if any(is_unasked for _, is_unasked, _ in rows):
-        return True  # it was of every branch
-    # It may have been of one branch, so that one must look like the successor.
-    successors = [commit for name, commit in fetched.items() if name in USUAL_DEFAULTS]
-    return bool(successors) and repo.is_reachable(known[ref], successors)
+    return was_of_every_branch or repo.is_reachable(known[ref], successors)

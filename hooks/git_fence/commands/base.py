@@ -5,6 +5,7 @@ from git_fence.git.repository import Repository
 from git_fence.local import stacking
 from git_fence.local.clone import Clone
 from git_fence.report.terminal import show
+from git_fence.rework.branches import find_branch
 
 
 def main(argv: list[str]) -> int:
@@ -23,7 +24,7 @@ def main(argv: list[str]) -> int:
         if args.unset or args.parent is not None:
             with Transaction(repo.common_dir):
                 clone = Clone(repo, Flags())
-                stacking.change_parent(clone, clone.require_branch(args.branch), args.parent)
+                stacking.change_parent(clone, find_branch(repo, args.branch).name, args.parent)
                 lines = _explanation(clone, args.branch)
         else:
             lines = _explanation(Clone(repo, Flags()), args.branch)
@@ -32,5 +33,5 @@ def main(argv: list[str]) -> int:
 
 
 def _explanation(clone: Clone, name: str | None) -> list[str]:
-    branch = clone.branch if name is None else clone.require_branch(name)
+    branch = clone.branch if name is None else find_branch(clone.repo, name).name
     return stacking.explain_base(clone, branch)

@@ -29,7 +29,6 @@ class Work:
         history: Iterable[Change] = (),
         waivers: Iterable[Waiver] = (),
         state: WorkState | None = None,
-        origin: Origin | None = None,
         consent: Consent | None = None,
     ) -> None:
         """`consent` is None where nobody could vouch for it, as in a hook. Then none is needed."""
@@ -38,7 +37,7 @@ class Work:
         self._history = list(history)
         self._waivers = list(waivers)
         self.state = state or WorkState()
-        self.origin = origin or Origin()
+        self.origin = Origin()
 
     def result(self) -> Change:
         """Return everything since the base, together."""

@@ -51,8 +51,12 @@ def check_unfinished(repo: Repository, flags: Flags) -> Verdict:
 def check_revision(repo: Repository, flags: Flags, revision: str) -> Verdict:
     """Give the verdict on a branch or commit, as if it landed now."""
     clone = Clone(repo, flags)
-    verdict = judge(clone, work_on(clone, revision), "land")
-    if not verdict.files and verdict.ok and _has_uncommitted_work(repo):
+    return check_committed(clone, work_on(clone, revision))
+
+
+def check_committed(clone: Clone, work: GitWork) -> Verdict:
+    verdict = judge(clone, work, "land")
+    if not verdict.files and verdict.ok and _has_uncommitted_work(clone.repo):
         hint = "uncommitted work is not counted; see git fence status, or add --staged"
         return verdict.with_notice(hint)
     return verdict

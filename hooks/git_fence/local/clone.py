@@ -11,7 +11,7 @@ from git_fence.bases.choosing import Bases, not_found
 from git_fence.contract.contract_file import ContractFile, find_in_files, find_in_folder
 from git_fence.contract.in_force import Flags, NoContract, choose_contracts
 from git_fence.contract.layers import counting_as, only
-from git_fence.errors import BaseNotFound, FenceError
+from git_fence.errors import BaseNotFound
 from git_fence.git.diff import TreeDiff
 from git_fence.git.refs import HEADS, ORIGIN, REMOTES, UPSTREAM, branch_of
 from git_fence.git.repository import Repository
@@ -159,15 +159,6 @@ class Clone:
                 if ref.startswith(HEADS):
                     return ref.removeprefix(HEADS)
         return None
-
-    def require_branch(self, name: str | None) -> str:
-        """Return a local branch: the one named, else the one checked out."""
-        branch = self.branch if name is None else name.removeprefix(HEADS)
-        if branch is None:
-            raise FenceError("HEAD is on no branch", "switch to one, or name it with --branch")
-        if HEADS + branch not in self.repo.refs(HEADS + branch):
-            raise FenceError(f"there is no branch {branch} here, or it has no commit yet")
-        return branch
 
     @cached_property
     def _head(self) -> tuple[str | None, str | None]:

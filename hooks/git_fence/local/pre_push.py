@@ -34,6 +34,7 @@ class Push:
         self._url = url
         self._updates = [update for update in updates if update.is_judged and not update.deletes]
         self._widened = cache(clone.widened)
+        self._reported = cache(self._look_up_reported)
         self._walk: Walk | None = None
 
     def verdicts(self) -> Iterator[tuple[Update, Verdict]]:
@@ -201,7 +202,7 @@ class Push:
         reported = [self._reported(update) for update in self._updates if self._lands(update)]
         return [base for base in reported if base]
 
-    def _reported(self, update: Update) -> Base | None:
+    def _look_up_reported(self, update: Update) -> Base | None:
         """Return where the remote says that this ref is, if we have that commit."""
         if update.creates:
             return None

@@ -17,12 +17,12 @@ def and_more(left_out: int, noun: str = "") -> str:
     return f"and {left_out} more"
 
 
-def listing(names: Sequence[str], most: int, noun: str = "") -> str:
+def listing(names: Sequence[str], most: int) -> str:
     """Return "a, b, c", or "a, b and 3 more" if there are more than `most`."""
     shown = ", ".join(names[:most])
     if len(names) <= most:
         return shown
-    return f"{shown} {and_more(len(names) - most, noun)}"
+    return f"{shown} {and_more(len(names) - most)}"
 
 
 def first_rows(rows: Sequence[str], most: int, noun: str = "", indent: str = "") -> list[str]:

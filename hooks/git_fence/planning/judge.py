@@ -75,8 +75,9 @@ class Judge:
                     self.limits.append(Limit(fence.meter, contract.get(fence.key), contract))
         self.asking_for_tests = [each for each in self.with_areas if self._asks_for_tests(each)]
         self.change = lru_cache(maxsize=256)(self._change)
+        self.verdict = lru_cache(maxsize=256)(self._verdict)
 
-    def verdict(self, old_tree: str, new_tree: str) -> Verdict:
+    def _verdict(self, old_tree: str, new_tree: str) -> Verdict:
         change = self.change(old_tree, new_tree)
         self._spend(change.files)
         work = Work(change, waivers=self._waivers)

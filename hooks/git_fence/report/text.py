@@ -19,14 +19,14 @@ _MOST_ROWS = 5
 _WIDEST_NAME = 50
 
 
-def full(verdict: Verdict, failed: str, passed: str = "the contract holds") -> list[str]:
-    """Return the whole report, under the headline `failed` or `passed`."""
+def full(verdict: Verdict, failed: str) -> list[str]:
+    """Return the whole report, under the headline `failed` if the contract is broken."""
     if not verdict.ok:
         headline = failed
     elif verdict.base and not verdict.files and not verdict.violations:
         headline = "the change is empty"
     else:
-        headline = passed
+        headline = "the contract holds"
     lines = [f"git-fence: {headline} ({source(verdict)})"]
     lines += violations(verdict)
     if verdict.files:

@@ -15,7 +15,7 @@ from git_fence.fences.content import ALLOW_BINARY
 from git_fence.fences.settings import BASE
 from git_fence.git.repository import NotARepository, Repository
 from git_fence.git.run import Git
-from git_fence.local.checks import check_revision, work_on
+from git_fence.local.checks import check_committed, work_on
 from git_fence.local.clone import Clone
 from git_fence.local.patches import Surroundings, judge_sections, surroundings
 from git_fence.model.contract import Contract
@@ -77,8 +77,9 @@ def _mark_binary(sections: list[Section], diff: Diff, pull: PullRequest) -> list
 
 def from_clone(repo: Repository, flags: Flags) -> Reviewed:
     """Judge HEAD, and take the diff of its own work: none of what it merged from a base."""
-    verdict = check_revision(repo, flags, "HEAD")
-    work = work_on(Clone(repo, flags), "HEAD")
+    clone = Clone(repo, flags)
+    work = work_on(clone, "HEAD")
+    verdict = check_committed(clone, work)
     start = work.start_tree.tree or repo.store.empty_tree
     git = repo.without_attributes(repo.store.reading_git())
     patch = git.run("diff-tree", "-p", "-M", start, work.heads[0], "--")

@@ -1,6 +1,5 @@
 """How much the server takes on at once. docs/grading.md states these figures."""
 
-import os
 import threading
 from collections import Counter
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from werkzeug.exceptions import ServiceUnavailable, TooManyRequests
 
+from git_fence import systems
 from git_fence.model.limits import MEGABYTE
 
 PUSH_MB = 50
@@ -28,7 +28,7 @@ class Turns:
         self._lock = threading.Lock()
         self._under_way: Counter[Path] = Counter()
         self._pushing: dict[Path, threading.Lock] = {}
-        cores = os.cpu_count() or 1
+        cores = systems.usable_cores() or 1
         # Apart, so that a queue of pushes holds up neither a clone nor the start of another push.
         self._judges = threading.Semaphore(cores + 1)
         self.readers = threading.Semaphore(4 * cores)

@@ -13,14 +13,13 @@ from git_fence.cohorts.web import wheel
 from git_fence.cohorts.web.directory import Guest
 from git_fence.fences.size import MAX_DIFF_LINES, MAX_FILES
 from git_fence.git.refs import HEADS, short_name
-from git_fence.git.repository import Repository
-from git_fence.git.run import Git, environment_without_repository
 from git_fence.report.escape import plain, posix_shell
 from git_fence.server import clock, settings
 from git_fence.server.deadline import format_duration, in_words
 from git_fence.server.guard import Guard
 from git_fence.server.log import Logged
 from git_fence.server.settings import Settings
+from git_fence.server.setup.bare import Bare
 
 _REFUSALS_SHOWN = 5
 _TEMPLATES = jinja2.Environment(
@@ -85,8 +84,7 @@ def _package(guest: Guest) -> str:
 
 def _read_work(remote: Path, guard: Settings, landed: list[Logged]) -> _Work:
     """The refs say what is handed in. The log adds when it came, and how large it is."""
-    env = {**environment_without_repository(), "GIT_DIR": "."}
-    with Repository(Git(str(remote), env)) as repo:
+    with Bare(str(remote)).open() as repo:
         contract = Guard(repo, guard).contract
         branches = repo.refs(HEADS, newest_first=True)
         default = repo.head_branch()
