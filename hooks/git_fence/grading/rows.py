@@ -50,6 +50,11 @@ def add_rows(card: Card, assessment: Assessment) -> None:
         card.rows.append(scored)
 
 
+def bears_on_others(row: Row) -> bool:
+    """True for a row that runs the packet's tests, whose outcome can undo another check."""
+    return any(check.name in _PACKETS_TESTS for check in row.checks)
+
+
 def score_row(row: Row, results: list[CheckResult]) -> RowScore:
     """Combine the results of a row's checks."""
     status, points = _status_and_points(row, results)

@@ -1,12 +1,14 @@
 """Prove a packet: the reference earns what it should, and each flaw costs what it should."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from git_fence.grading.card import Card
 from git_fence.grading.packet.expectations import Expected, folders_in, read_expectations
 from git_fence.grading.packet.load import Packet
 from git_fence.grading.packet.rubric import Row
+from git_fence.grading.rows import bears_on_others
 from git_fence.grading.scoring import score_files
 from git_fence.grading.workers import workers
 from git_fence.running.files import read_folder
@@ -31,7 +33,7 @@ def verify(packet: Packet, sandbox: Sandbox, seconds: float) -> list[Claim]:
 
     def graded(folder: str) -> Card:
         files = packet.base | read_folder(packet.grader / folder)
-        return score_files(packet, files, sandbox, seconds)
+        return score_files(_narrowed(packet, flawed.get(folder)), files, sandbox, seconds)
 
     folders = ["reference", *honest, *flawed]
     with workers() as pool:
@@ -42,6 +44,15 @@ def verify(packet: Packet, sandbox: Sandbox, seconds: float) -> list[Claim]:
     for folder, expected in flawed.items():
         claims.append(_of_a_flaw(folder, cards[folder], expected))
     return claims
+
+
+def _narrowed(packet: Packet, expected: Expected | None) -> Packet:
+    """Leave out the rows that cannot bear on a flaw's claim, if that is about rows alone."""
+    if expected is None or expected != Expected(loses=expected.loses, pending=expected.pending):
+        return packet
+    named = expected.lost_rows + expected.pending_rows
+    rows = tuple(row for row in packet.rubric.rows if row.id in named or bears_on_others(row))
+    return replace(packet, rubric=packet.rubric._replace(rows=rows))
 
 
 def _of_the_reference(card: Card, packet: Packet) -> Iterator[Claim]:
