@@ -17,6 +17,11 @@ _WITH_VALUE = {
     *("--testPathIgnorePatterns", "--testPathPattern", "--testPathPatterns", "--test-skip-pattern"),
     *("-skip", "--skip", "--filter", "--reruns", "--retry", "--retries", "--grep-invert"),
 }
+# What follows one of these may look like a test, and selects none.
+_TAKES_A_PATH = re.compile(
+    r"(?i)-[rc]|--(cov|source|omit|include|require|import|loader|project|root|basetemp"
+    r"|[\w.-]*(dir|directory|config|files?|-path|output|reporter|setup))"
+)
 _SWITCHES = {
     *("--co", "--collect-only", "--setup-plan", "--setup-only", "--listTests", "--no-run"),
     *("--lf", "--last-failed", "--no-cov", "--onlyChanged", "--passWithNoTests", "--invert"),
@@ -81,7 +86,7 @@ def restrictions(arguments: str) -> Iterator[str]:
             yield f"-k {word[2:]}"
     for before, word in zip(["", *words], words, strict=False):
         names_one_file = has_test_name(word.partition("::")[0]) and not re.search(r"[*${]", word)
-        is_a_value = before in ("-r", "-c") or (before.startswith("--") and "=" not in before)
+        is_a_value = before in _WITH_VALUE or _TAKES_A_PATH.fullmatch(before)
         if word.startswith("-") or is_a_value:
             continue
         if names_one_file:

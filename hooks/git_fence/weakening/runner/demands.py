@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from configparser import ConfigParser
 from contextlib import suppress
 
 from git_fence.weakening.runner import commands
@@ -67,7 +68,7 @@ class Demands:
         self.triggers: set[str] = set()  # what starts a workflow
         self._may_fail = {}
         for key, value in settings:
-            if key and (key[-1], _decided(value)) in _LETS_A_JOB_FAIL:
+            if key and (key[-1], _as_switch(_decided(value))) in _LETS_A_JOB_FAIL:
                 self._may_fail[key[:-1]] = f"{key[-1]}: {value}"
         for setting in settings:
             self._add(setting)
@@ -76,6 +77,7 @@ class Demands:
         key, value = setting
         dotted = ".".join(key).lower()
         name = key[-1] if key else ""
+        switch = _as_switch(value)
         if name == "uses" and re.search(r"^\./|workflows/|test|tox", value):
             self.delegates = True
         if key[:1] == ("on",):
@@ -93,7 +95,7 @@ class Demands:
         elif re.fullmatch(_RETRIES, dotted) and value != "0":
             self.restrictions.add(f"{name} = {value}")
         elif re.fullmatch(_STRICTNESS, dotted):
-            if value.split()[:1] in (["true"], ["error"]):
+            if switch == "true" or value.split()[:1] == ["error"]:
                 self.strictness.add(name)
         elif re.fullmatch(_EXCLUDES_PATHS, dotted):
             for path in value.split():
@@ -101,9 +103,9 @@ class Demands:
                     self.restrictions.add(f"{name} {path}")
         elif re.fullmatch(_SELECTS_PATHS, dotted):
             self.selections[name].update(value.split())
-        elif re.fullmatch(_OFF_IF_TRUE if value == "true" else _OFF_IF_FALSE, dotted):
-            if value in ("true", "false"):
-                self.restrictions.add(f"{name} = {value}")
+        elif re.fullmatch(_OFF_IF_TRUE if switch == "true" else _OFF_IF_FALSE, dotted):
+            if switch in ("true", "false"):
+                self.restrictions.add(f"{name} = {switch}")
         elif re.fullmatch(_FLOORS, dotted):
             with suppress(ValueError):
                 self._add_floor(name, float(value.rstrip("%")))
@@ -119,6 +121,12 @@ class Demands:
         excuses = {self._may_fail[outer] for outer in around if outer in self._may_fail}
         for held_back in commands.test_runs(script):
             self.runs[job].append(held_back | excuses)
+
+
+def _as_switch(value: str) -> str:
+    """Return "true" or "false" for any spelling of either. Other values stay."""
+    state = ConfigParser.BOOLEAN_STATES.get(value.lower())
+    return value if state is None else str(state).lower()
 
 
 def _decided(value: str) -> str:

@@ -67,12 +67,7 @@ def _flattened(value: object, key: Key = ()) -> Iterator[Setting]:
         for place, inner in enumerate(value):
             yield from _flattened(inner, _item_key(key, place, isinstance(inner, dict)))
     else:
-        yield _setting(key, str(value))
-
-
-def _setting(key: Key, value: str) -> Setting:
-    """Spell `True` and `FALSE` in one way."""
-    return Setting(key, value.lower() if value.lower() in ("true", "false") else value)
+        yield Setting(key, str(value).lower() if isinstance(value, bool) else str(value))
 
 
 def _python(name: str, text: str) -> list[Setting]:
@@ -116,7 +111,7 @@ def _yaml(text: str) -> Iterator[Setting]:
             for place, inner in enumerate(node.value):
                 waiting.append((inner, _item_key(key, place, isinstance(inner, yaml.MappingNode))))
         else:
-            yield _setting(key, node.value)
+            yield Setting(key, node.value)
 
 
 def _item_key(key: Key, place: int, has_keys: bool) -> Key:
@@ -134,7 +129,7 @@ def _xml(text: str) -> Iterator[Setting]:
         key = (*key, name or element.tag.rpartition("}")[2])
         waiting += [(child, key) for child in element]
         if len(element) == 0:
-            yield _setting(key, (element.text or "").strip())
+            yield Setting(key, (element.text or "").strip())
 
 
 def _javascript(path: str, text: str) -> Iterator[Setting]:
