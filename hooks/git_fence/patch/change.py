@@ -10,6 +10,7 @@ from git_fence.patch.content import PatchContent, Spool
 from git_fence.patch.reader import Section
 
 _BACKUP_ENDINGS = (".orig", ".old", ".bak", "~")
+_COPY_ENDINGS = (".new", *_BACKUP_ENDINGS)
 
 
 class PatchChange(NamedTuple):
@@ -65,7 +66,7 @@ def _named_steps(sections: Iterable[Section]) -> list[tuple[FileChange, str | No
     for at, (file, other) in enumerate(steps):
         if not other:
             continue
-        is_a_copy = file.path.startswith(other)  # as git apply reads `a.new` beside `a`
+        is_a_copy = file.path in [other + ending for ending in _COPY_ENDINGS]
         if is_a_copy or uses[file.path] > 1 or _is_a_label(file.path, other):
             steps[at] = (file._replace(path=other), file.path)
     return steps

@@ -66,8 +66,10 @@ def test_one_label_on_every_file_is_no_name():
     assert [file["path"] for file in judge(patch)["files"]] == ["src/b.php", "c.php"]
 
 
-@pytest.mark.parametrize("names", [("LICENSE", "LICENSE.new"), ("LICENSE.orig", "LICENSE")])
-def test_a_copy_with_a_longer_name_stands_for_the_file(names):
+@pytest.mark.parametrize(
+    "names", [("LICENSE", "LICENSE.new"), ("LICENSE.orig", "LICENSE"), ("LIC", "LICENSE")]
+)
+def test_of_two_names_the_one_with_no_copys_ending_is_the_file(names):
     patch = "--- {}\n+++ {}\n@@ -1 +1 @@\n-1\n+2\n".format(*names)
     assert [file["path"] for file in judge(patch)["files"]] == ["LICENSE"]
 
