@@ -29,9 +29,7 @@ def read_submission(
     """
     choose = partial(worth_reading, packet)
     if path.is_file():
-        with path.open("rb") as file:
-            is_bundle = b" git bundle\n" in file.read(16)
-        if is_bundle:
+        if is_bundle(path):
             return _from_bundle(path, packet, scratch, ref)
         return from_files(trees.read_zip(path, choose), packet, scratch)
     if not path.is_dir():
@@ -43,6 +41,11 @@ def read_submission(
     elif (path / "HEAD").is_file() and (path / "objects").is_dir():
         return from_remote(path, packet, scratch, ref)
     return from_files(trees.read_folder(path, choose), packet, scratch)
+
+
+def is_bundle(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b" git bundle\n" in file.read(16)
 
 
 def from_files(files: Files, packet: Packet, scratch: Path) -> Submission:
