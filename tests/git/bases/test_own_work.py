@@ -108,7 +108,7 @@ def test_a_squash_merged_parent(clone):
         (["--branch", "one", "two"], "two is itself built on one"),
         (["--branch", "main", "one"], "main is a base branch"),
         (["onw"], "did you mean one?"),
-        (["--branch", "gone", "one"], "there is no branch gone"),
+        (["--branch", "gone", "one"], "there is no local branch gone"),
     ],
 )
 def test_what_cannot_be_a_parent(clone, args, problem):
