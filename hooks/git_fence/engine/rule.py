@@ -55,6 +55,8 @@ class Rule:
         is_stepwise = any(change.commit for change in changes)
         if is_stepwise and subject in ("paths", "history") and self._work.state.pinned:
             self._apply(self._views.changes(self._contract, whole=True)[0])
+        if self.fence.protects_files and self._work.maybe_edited:
+            self._apply(self._views.part(self._work.maybe_edited, self._contract))
         if self.fence.protects_files and not self._contract.since:
             commits_are_clean = not self._found
             overwritten = self._work.overwritten(self._contract.get(self.fence.key))

@@ -23,6 +23,8 @@ class Origin(NamedTuple):
 class Work:
     """One change that is already at hand, such as a patch. `GitWork` reads a repository."""
 
+    maybe_edited: Change | None = None  # files that a patch names, and may or may not change
+
     def __init__(
         self,
         result: Change,
@@ -30,9 +32,11 @@ class Work:
         waivers: Iterable[Waiver] = (),
         state: WorkState | None = None,
         consent: Consent | None = None,
+        maybe_edited: Change | None = None,
     ) -> None:
         """`consent` is None where nobody could vouch for it, as in a hook. Then none is needed."""
         self.consent = consent
+        self.maybe_edited = maybe_edited
         self._result = result
         self._history = list(history)
         self._waivers = list(waivers)

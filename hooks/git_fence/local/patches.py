@@ -66,8 +66,12 @@ def judge_stream(stream: IO[bytes], around: Surroundings) -> Verdict:
 def judge_sections(
     sections: Iterable[Section], around: Surroundings, waivers: Iterable[Waiver] = ()
 ) -> Verdict:
-    result, passed_through = combine_sections(sections)
+    result, passed_through, maybe_edited = combine_sections(sections)
     work = Work(
-        result._replace(base=around.base), [passed_through], waivers, consent=around.consent
+        result._replace(base=around.base),
+        [passed_through],
+        waivers,
+        consent=around.consent,
+        maybe_edited=maybe_edited,
     )
     return evaluate(work, around.contracts, "land")

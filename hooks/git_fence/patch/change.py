@@ -18,16 +18,20 @@ class PatchChange(NamedTuple):
 
     result: Change
     passed_through: Change  # what a series wrote on the way, whether or not it is still there
+    maybe_edited: Change  # both names of a file that has two, since tools apply it to either
 
 
 def combine_sections(sections: Iterable[Section]) -> PatchChange:
     """Apply the sections in order, so that each file appears once."""
     files: dict[str, FileChange] = {}
     passed: list[FileChange] = []
+    maybe_edited: list[FileChange] = []
     for step, other_name in _named_steps(sections):
         # Either name could be the real one, and a forbidden path must not slip by.
         if other_name and other_name.removeprefix(step.path) not in _BACKUP_ENDINGS:
-            passed.append(step._replace(path=other_name, edited=False))
+            passed.append(step._replace(path=other_name, old_path=None, edited=False))
+        if other_name and step.status != "added":
+            maybe_edited += _edited_in_place(step, other_name)
         file: FileChange | None = step
         earlier = files.pop(step.paths[0], None)
         if earlier:
@@ -39,7 +43,17 @@ def combine_sections(sections: Iterable[Section]) -> PatchChange:
         if file.path in files:
             passed.append(step)
         _put(file, files)
-    return PatchChange(Change(tuple(files.values())), Change(tuple(passed)))
+    return PatchChange(
+        Change(tuple(files.values())), Change(tuple(passed)), Change(tuple(maybe_edited))
+    )
+
+
+def _edited_in_place(step: FileChange, other_name: str) -> list[FileChange]:
+    """Return the step as an edit to each of its names that is no copy of the other."""
+    names = [step.path]
+    if other_name.removeprefix(step.path) not in _COPY_ENDINGS:
+        names.append(other_name)
+    return [step._replace(path=name, old_path=None, status="modified") for name in names]
 
 
 def _put(file: FileChange, files: dict[str, FileChange]) -> None:
@@ -54,7 +68,7 @@ def _put(file: FileChange, files: dict[str, FileChange]) -> None:
 
 
 def _named_steps(sections: Iterable[Section]) -> list[tuple[FileChange, str | None]]:
-    """Return each section as a file, with its second name if the two have nothing in common."""
+    """Return each section as a file, with its second name if it has one."""
     spool = Spool()
     steps = []
     for section in sections:
@@ -64,7 +78,7 @@ def _named_steps(sections: Iterable[Section]) -> list[tuple[FileChange, str | No
     pairs = {(file.path, other) for file, other in steps if other}
     uses = Counter(new for new, _ in pairs)
     for at, (file, other) in enumerate(steps):
-        if not other:
+        if not other or file.status == "renamed":
             continue
         is_a_copy = file.path in [other + ending for ending in _COPY_ENDINGS]
         if is_a_copy or uses[file.path] > 1 or _is_a_label(file.path, other):

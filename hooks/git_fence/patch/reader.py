@@ -55,7 +55,7 @@ class Section:
     adds_text: bool = False
     text: list[bytes] = field(default_factory=list)  # its hunks
     text_dropped: bool = False  # they were too large to keep
-    other_name: str | None = None  # the `---` name, if it has nothing in common with `path`
+    other_name: str | None = None  # the `---` name, if it differs and no header says why
 
 
 def read_sections(lines: Iterable[bytes]) -> Iterator[Section]:
@@ -226,13 +226,17 @@ class _Reader:
             section.status = "added"
         elif new == NULL:
             section.status = "deleted"
+        elif section.status == "modified" and not names.shared_path(old, new):
+            old_path, _ = self._prefixes.paths(old, new)
+            if names.clean(old_path) != section.path:
+                section.other_name = names.clean(old_path)
         return section
 
     def _start_unannounced(self, old: bytes, new: bytes) -> Section:
         if old.startswith(b"a/") and new.startswith(b"b/") and old[2:] != new[2:]:
             section = self._start("", new[2:])
             section.status = "renamed"
-            section.old_path = names.clean(old[2:])
+            section.old_path = section.other_name = names.clean(old[2:])
             return section
         old_path, new_path = self._prefixes.paths(old, new)
         if new == NULL:

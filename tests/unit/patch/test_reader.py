@@ -3,8 +3,9 @@ import random
 
 import pytest
 
+from changes import contract
 from git_fence.errors import FenceError
-from git_fence.local.patches import judge_stream
+from git_fence.local.patches import Surroundings, judge_stream
 from git_fence.report.data import six_fields
 from patches import AROUND, DATA, EXPECTED, judge
 from support import SIX_FIELDS
@@ -72,6 +73,32 @@ def test_one_label_on_every_file_is_no_name():
 def test_of_two_names_the_one_with_no_copys_ending_is_the_file(names):
     patch = "--- {}\n+++ {}\n@@ -1 +1 @@\n-1\n+2\n".format(*names)
     assert [file["path"] for file in judge(patch)["files"]] == ["LICENSE"]
+
+
+@pytest.mark.parametrize("key", ["read_only_globs", "forbidden_globs"])
+@pytest.mark.parametrize("names", [("a.py", "LICENSE"), ("LICENSE", "a.py"), ("LICENSE", "NOTICE")])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "--- {0}\n+++ {1}",
+        "--- a/{0}\n+++ b/{1}",
+        "diff --git a/{0} b/{1}\n--- a/{0}\n+++ b/{1}",
+    ],
+)
+def test_of_two_unrelated_names_either_may_be_edited(key, names, header):
+    patch = header.format(*names) + "\n@@ -1 +1 @@\n-1\n+2\n"
+    report = judge(patch, Surroundings([contract({key: ["LICENSE"]})]))
+    assert [(found["fence"], found["paths"]) for found in report["violations"]] == [
+        (key, ["LICENSE"])
+    ]
+    assert len(report["files"]) == 1
+
+
+@pytest.mark.parametrize("how", ["rename", "copy"])
+def test_a_declared_move_may_add_to_read_only_files(how):
+    patch = f"diff --git a/a b/db/b\n{how} from a\n{how} to db/b\n--- a/a\n+++ b/db/b\n"
+    around = Surroundings([contract({"read_only_globs": ["db/"]})])
+    assert judge(patch + "@@ -1 +1 @@\n-1\n+2\n", around)["ok"]
 
 
 def test_a_signature_that_lost_its_space_is_no_deleted_line():
