@@ -4,7 +4,6 @@ import re
 from collections.abc import Hashable, Iterator, Mapping
 from functools import cache
 
-from git_fence.model.test_files import stem_of
 from git_fence.weakening import wording
 from git_fence.weakening.check_diff import CheckDiff
 from git_fence.weakening.dodging import first_dodge
@@ -124,17 +123,8 @@ class Comparison:
 
     def _left_with_its_file(self, old: Unit) -> bool:
         """True for a Rust `mod x;` whose file went too, so its cases speak for themselves."""
-        if old.node.type != "mod_item":
-            return False
-        name = old.source.field(old.node, "name")
-        folder = old.source.path[: old.source.path.rfind("/") + 1]
-        for source in self.before.sources:
-            stays = self.renames.get(source.path) == source.path
-            if stays or not source.path.startswith(folder):
-                continue
-            if name == stem_of(source.path) or name in source.path.removeprefix(folder).split("/"):
-                return True
-        return False
+        own = [source.path for source in self.before.sources if source.path in old.stands_for]
+        return any(self.renames.get(path) != path for path in own)
 
     def _pair_by_content(self, gone: list[Unit], added: list[Unit]) -> dict[Unit, Unit]:
         """Pair the cases that were both renamed and edited, the most similar first."""

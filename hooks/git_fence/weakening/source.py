@@ -136,6 +136,7 @@ class Unit:
         self.text = source.text(node)
         self.found = True  # false if it looks like a case, but is not named or placed as one
         self.expects_panic = False
+        self.stands_for: list[str] = []  # where the file of a Rust `mod x;` may be
         self.wraps_scope = False  # set-up that runs with every case in its scope
         self.checks: list[Check] | None = None
         self.skip: Off | None = None  # set with `checks`: an unconditional skip in the body

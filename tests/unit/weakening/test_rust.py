@@ -133,3 +133,33 @@ def test_a_module_that_is_no_longer_declared_is_removed_whatever_else_is_edited(
     assert kinds(before, {"src/lib.rs": "", other: f"// why\n{case}"}) == {"removed"}
     inlined = {"src/lib.rs": f"#[cfg(test)]\nmod checks {{ {case} }}\n"}
     assert kinds(before, inlined) == ({"removed"} if other == "tests/api.rs" else set())
+
+
+CASE = "#[test]\nfn a() { assert!(f()); }\n"
+
+
+@pytest.mark.parametrize(
+    ("parent", "declaration", "own_file"),
+    [
+        ("src/lib.rs", "mod tests;", "src/tests/mod.rs"),
+        ("src/shop.rs", "mod tests;", "src/shop/tests.rs"),
+        ("src/shop.rs", '#[path = "../unit/shop.rs"]\nmod tests;', "unit/shop.rs"),
+        ("src/shop/mod.rs", "mod tests { mod price; }", "src/shop/tests/price.rs"),
+        ("tests/all.rs", "mod api;", "tests/api/mod.rs"),
+    ],
+)
+def test_only_its_own_file_can_take_a_module_along(parent, declaration, own_file):
+    other = CASE.replace("a()", "b()").replace("f()", "g(2)")
+    before = {parent: f"#[cfg(test)]\n{declaration}\n", own_file: CASE}
+    assert kinds(before, {parent: f"#[cfg(test)]\nmod inline {{ {CASE} }}\n"}) == set()
+
+    before["src/cart/tests/b.rs"] = other
+    after = {parent: "", own_file: CASE, "src/cart/tests/c.rs": other}
+    assert kinds(before, after, {"src/cart/tests/b.rs": "src/cart/tests/c.rs"}) == {"removed"}
+
+
+def test_a_module_may_say_in_its_own_file_that_it_is_for_tests():
+    before = {"src/lib.rs": "#[cfg(test)]\nmod tests;\n", "src/tests.rs": CASE}
+    after = {"src/lib.rs": "mod tests;\n", "src/tests.rs": f"#![cfg(test)]\n{CASE}"}
+    assert kinds(before, after) == set()
+    assert kinds(after, after | {"src/lib.rs": "// mod tests;\n"}) == {"removed"}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from posixpath import join
+from posixpath import basename, dirname, join, normpath
 from typing import NamedTuple
 
 from tree_sitter import Node, Parser, Range
@@ -20,6 +20,7 @@ _ROW = r"(case(::\w+)?|test_case)\(.*"
 _CASE_FOR_EACH_ROW = r"\$\(\s*(#\[.*\]\s*)*#\[(\w+::)*test\b"
 _NEVER = r"(any\(\)|false|FALSE|not\(test\)|not\(all\(\)\)|never|ignore|disabled|skip)"
 _OFF = rf"ignore(=.*)?|cfg\((all\((.*,)?)?{_NEVER}[,)].*|cfg_attr\((all\(\)|test|true),ignore.*"
+_OF_ROOTS = ("tests", "benches", "examples", "bin")  # any file in these may be a crate's root
 _FAILURES = ("panic", "unreachable", "bail")
 _HARMLESS = (
     r"e?print(ln)?|write(ln)?|dbg|vec|format|log|trace|debug|info|warn|error|todo|matches|.*pin.*"
@@ -230,8 +231,10 @@ class Outline(Body):
             self._macro_item(item, at, in_tests, depth)
         elif item.type in ("const_item", "static_item"):
             self.bind(item.child_by_field_name("name"), item.child_by_field_name("value"))
+        elif item.type == "mod_item" and (in_tests or name == "tests"):
+            self._add_module(item, name, attributes, at)
         elif in_tests:
-            self._item_of_tests(item, name, at)
+            self._add_helper(item, name, at)
 
     def _add_case(self, item: Node, name: str, attributes: list[Attribute], at: Context) -> None:
         rows = max(_count(_ROW, attributes), 1)
@@ -239,14 +242,17 @@ class Outline(Body):
         unit.expects_panic = _count(r"should_panic.*", attributes) > 0
         unit.text = "".join(f"#[{attribute.text}]" for attribute in attributes) + unit.text
 
-    def _item_of_tests(self, item: Node, name: str, at: Context) -> None:
-        """Add a helper, or a `mod x;`, which stands for the cases in its file."""
+    def _add_module(self, item: Node, name: str, attributes: list[Attribute], at: Context) -> None:
+        """Add a `mod x;`, which stands for the cases in its file."""
+        if not re.search("util|common|help|support", name):
+            unit = self.source.add(item, f"mod {name}", "case", at)
+            unit.stands_for = _files_of_module(self.source.path, at.scope, name, attributes)
+
+    def _add_helper(self, item: Node, name: str, at: Context) -> None:
         if item.type == "function_item":
             self.source.add(item, name, "helper", Context(scope=at.scope))
         elif item.type == "macro_definition":
             self.source.add(item, f"{name}!", "helper", Context(scope=at.scope))
-        elif item.type == "mod_item" and not re.search("util|common|help|support", name):
-            self.source.add(item, f"mod {name}", "case", at)
 
     def _macro_item(self, item: Node, at: Context, in_tests: bool, depth: int) -> None:
         """Read a macro that holds cases, or that makes one whose name is its first argument."""
@@ -267,6 +273,22 @@ class Outline(Body):
                 count = sum(row[1:2] == (":",) for row in rows)
                 at = at.repeated(max(count, 1), line_of(item))
         self.source.add(item, named[1], "case", at)
+
+
+def _files_of_module(
+    parent: str, scope: tuple[str, ...], name: str, attributes: list[Attribute]
+) -> list[str]:
+    """Return the paths at which Rust would look for a module that the file `parent` declares."""
+    folder = dirname(parent)
+    endings = [f"{name}.rs", f"{name}/mod.rs"]
+    homes = [parent.removesuffix(".rs")]
+    for attribute in attributes:
+        if given := re.fullmatch(r'path="(.*)"', attribute.text):
+            endings = [given[1]]
+            homes = homes if scope else [folder]
+    if basename(parent) in ("lib.rs", "main.rs", "mod.rs") or basename(folder) in _OF_ROOTS:
+        homes.append(folder)
+    return [normpath(join(home, *scope, ending)) for home in homes for ending in endings]
 
 
 def _count(pattern: str, attributes: list[Attribute]) -> int:
