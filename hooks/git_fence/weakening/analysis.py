@@ -76,9 +76,9 @@ def analyse(edits: Iterable[Edit], read: Read = lambda _path: None) -> Analysis:
     sound, broken = _set_aside_broken(files)
     before = [file.old for file in sound if file.old]
     after = [file.new for file in sound if file.new]
-    found, changed, doubts, stopped_by = _compare(before, after, renames)
+    found, changed, doubts, stopped_by = _compare(before, after, renames, read)
     if helpers := _helper_files(found, after, _paths_of(files), read):
-        found = _clear_with_helpers(found, before, after, renames, helpers)
+        found = _clear_with_helpers(found, before, after, renames, helpers, read)
     for file in sound:
         found += _of_whole_file(file, read)
         if file.old and file.new:
@@ -121,10 +121,12 @@ def _paths_of(files: list[Versions]) -> set[str]:
     return paths
 
 
-def _compare(before: list[Source], after: list[Source], renames: dict[str, str]) -> Analysis:
+def _compare(
+    before: list[Source], after: list[Source], renames: dict[str, str], read: Read
+) -> Analysis:
     """Compare the two sides. What was found before a limit was hit is kept."""
     found: list[Weakening] = []
-    comparison = Comparison(Suite(before), Suite(after), renames)
+    comparison = Comparison(Suite(before), Suite(after), renames, read)
     try:
         for weakening in comparison.weakenings():
             found.append(weakening)
@@ -215,11 +217,12 @@ def _clear_with_helpers(
     after: list[Source],
     renames: dict[str, str],
     helpers: list[Source],
+    read: Read,
 ) -> list[Weakening]:
     """Compare again with the helpers' files on both sides. They can clear a case, and no more."""
     helpers_before = [_only_helpers(source.path, source.data) for source in helpers]
     unmoved = {source.path: source.path for source in helpers}
-    again = _compare(before + helpers_before, after + helpers, renames | unmoved).weakenings
+    again = _compare(before + helpers_before, after + helpers, renames | unmoved, read).weakenings
     if any(one.kind == "unreadable" for one in again):
         return found
     still_weaker = {(one.path, one.case) for one in again}

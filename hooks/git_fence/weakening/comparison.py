@@ -9,6 +9,7 @@ from git_fence.weakening.check_diff import CheckDiff
 from git_fence.weakening.dodging import first_dodge
 from git_fence.weakening.doubts import Doubt, EditedCase
 from git_fence.weakening.expectations import Changed, changed_in
+from git_fence.weakening.inheritance import Read
 from git_fence.weakening.kept import Kept
 from git_fence.weakening.matching import (
     Tally,
@@ -23,19 +24,23 @@ from git_fence.weakening.records import Off, Tokens, Weakening
 from git_fence.weakening.resolving import substituted
 from git_fence.weakening.shared_code import looser_comparison
 from git_fence.weakening.similarity import RELATED, Similarity
-from git_fence.weakening.source import Unit
-from git_fence.weakening.suite import Suite
+from git_fence.weakening.source import Source, Unit
+from git_fence.weakening.suite import Suite, outline
 from git_fence.weakening.tokens import names_in, tokenize
 
 _SPLIT_OFF_DISCOUNT = 0.2  # a short new case is easily made of an old one's words
 
 
 class Comparison:
-    def __init__(self, before: Suite, after: Suite, renames: Mapping[str, str]) -> None:
-        """`renames` gives the new path of every old file that still exists."""
+    def __init__(self, before: Suite, after: Suite, renames: Mapping[str, str], read: Read) -> None:
+        """`renames` gives the new path of every old file that still exists.
+
+        `read` gives any file as it is after the change.
+        """
         self.before = before
         self.after = after
         self.renames = renames
+        self._read = read
         self.similarity = Similarity(before, after)
         self.changed: list[Changed] = []  # `weakenings` fills it
         self.edited: list[tuple[Unit, Unit]] = []  # and this, with the cases that it passes
@@ -44,6 +49,7 @@ class Comparison:
     def weakenings(self) -> Iterator[Weakening]:
         both, gone, added = self._pair()
         self._added = added
+        yield from self._undeclared(both)
         for new in added:
             if new.context.focus:
                 yield wording.focused(new, new.context.focus)
@@ -103,7 +109,7 @@ class Comparison:
         self.after.out_of_sight = {unit.name for unit in unpaired if self._is_out_of_sight(unit)}
         gone = []
         for old in unpaired:
-            if old.role == "case" and self.before.runs(old) and not self._left_with_its_file(old):
+            if old.role == "case" and self.before.runs(old) and not old.stands_for:
                 gone.append(old)
         staying = [old for old, _ in both if old.role == "case" and not old.context.off]
         gone = _without_copies(gone, staying)
@@ -121,10 +127,26 @@ class Comparison:
             return False
         return any(check.role in ("assertion", "helper") for check in self.before.checks(old))
 
-    def _left_with_its_file(self, old: Unit) -> bool:
-        """True for a Rust `mod x;` whose file went too, so its cases speak for themselves."""
-        own = [source.path for source in self.before.sources if source.path in old.stands_for]
-        return any(self.renames.get(path) != path for path in own)
+    def _undeclared(self, both: list[tuple[Unit, Unit]]) -> Iterator[Weakening]:
+        """Report each lost Rust `mod x;` whose file is still there, with tests that now never run.
+
+        If the file went too, its cases speak for themselves.
+        """
+        reported_as_skipped = {old for old, new in both if new.context.off}
+        running = [new for new in self.after.units if not new.context.off]
+        declared = {path for new in running for path in new.stands_for}
+        for old in self.before.units:
+            if old in reported_as_skipped or old.context.off:
+                continue
+            if any(map(self._leads_to_tests, set(old.stands_for) - declared)):
+                yield wording.gone(old, self.renames.get(old.source.path), added=[])
+
+    def _leads_to_tests(self, path: str) -> bool:
+        content = self._read(path)
+        if not content:
+            return False
+        has_modules = re.search(rb"\bmod \w+;", content) is not None
+        return has_modules or bool(outline(Source(path, content)).cases())
 
     def _pair_by_content(self, gone: list[Unit], added: list[Unit]) -> dict[Unit, Unit]:
         """Pair the cases that were both renamed and edited, the most similar first."""

@@ -46,7 +46,7 @@ def first_loss(diff: CheckDiff, renames: Mapping[str, str], added: list[Unit]) -
     if old is None:
         return None
     if new is None:
-        return _gone(old, renames.get(old.source.path), added) if diff.lost else None
+        return gone(old, renames.get(old.source.path), added) if diff.lost else None
     if new.role != "case" and all(tally.check.key == RUN_KEY for tally in diff.lost):
         # Set-up and helpers need not check anything, but a fixture's rows count.
         if new.context.times < old.context.times and not new.context.open_ended:
@@ -60,7 +60,7 @@ def first_loss(diff: CheckDiff, renames: Mapping[str, str], added: list[Unit]) -
     return None
 
 
-def _gone(old: Unit, new_path: str | None, added: list[Unit]) -> Weakening:
+def gone(old: Unit, new_path: str | None, added: list[Unit]) -> Weakening:
     if new_path and not may_hold_tests(new_path):
         return Weakening(new_path, old.line, old.title, _NOT_FOUND, f"is {_NOT_FOUND}")
     body = _after_name(old)

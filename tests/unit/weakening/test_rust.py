@@ -126,16 +126,25 @@ def test_as_strong(edit):
     assert kinds_after("src/lib.rs", FILE, *edit) == set()
 
 
-@pytest.mark.parametrize("other", ["tests/api.rs", "src/tests.rs"])
-def test_a_module_that_is_no_longer_declared_is_removed_whatever_else_is_edited(other):
-    case = "#[test]\nfn a() { assert!(f()); }\n"
-    before = {"src/lib.rs": "#[cfg(test)]\nmod tests;\n", other: case}
-    assert kinds(before, {"src/lib.rs": "", other: f"// why\n{case}"}) == {"removed"}
-    inlined = {"src/lib.rs": f"#[cfg(test)]\nmod checks {{ {case} }}\n"}
-    assert kinds(before, inlined) == ({"removed"} if other == "tests/api.rs" else set())
-
-
 CASE = "#[test]\nfn a() { assert!(f()); }\n"
+
+
+@pytest.mark.parametrize(
+    ("declared", "expected"),
+    [
+        ("mod db;", {"removed"}),
+        ("mod db; mod other;", {"removed"}),
+        ('mod db; #[path = "api.rs"] #[cfg(any())] mod other;', {"skipped"}),
+        ('mod db; #[path = "other.rs"] mod api;', {"removed"}),
+        ('mod db; #[path = "api.rs"] mod other;', set()),
+        ("mod api;", set()),
+    ],
+)
+def test_a_file_of_tests_must_stay_declared(declared, expected):
+    files = {"src/unit/api.rs": CASE, "src/unit/db.rs": "fn open() {}", "src/unit/other.rs": ""}
+    before = files | {"src/unit/mod.rs": "#![cfg(test)]\nmod db; mod api;"}
+    after = files | {"src/unit/mod.rs": f"#![cfg(test)]\n{declared}"}
+    assert kinds(before, after) == expected
 
 
 @pytest.mark.parametrize(
@@ -156,6 +165,13 @@ def test_only_its_own_file_can_take_a_module_along(parent, declaration, own_file
     before["src/cart/tests/b.rs"] = other
     after = {parent: "", own_file: CASE, "src/cart/tests/c.rs": other}
     assert kinds(before, after, {"src/cart/tests/b.rs": "src/cart/tests/c.rs"}) == {"removed"}
+
+
+def test_a_module_of_modules_must_stay_declared_and_one_of_helpers_need_not():
+    files = {"tests/db.rs": "pub fn open() {}", "tests/api/mod.rs": "mod price;"}
+    before = files | {"tests/all.rs": "mod db; mod api;"}
+    assert kinds(before, files | {"tests/all.rs": "mod api;"}) == set()
+    assert kinds(before, files | {"tests/all.rs": "mod db;"}) == {"removed"}
 
 
 def test_a_module_may_say_in_its_own_file_that_it_is_for_tests():
