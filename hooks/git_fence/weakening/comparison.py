@@ -20,7 +20,7 @@ from git_fence.weakening.matching import (
 )
 from git_fence.weakening.pairing import Pairs, affected_names, pair_by_name
 from git_fence.weakening.paths import hides_tests
-from git_fence.weakening.records import Off, Tokens, Weakening
+from git_fence.weakening.records import Off, Tokens, Unreadable, Weakening
 from git_fence.weakening.resolving import substituted
 from git_fence.weakening.shared_code import looser_comparison
 from git_fence.weakening.similarity import RELATED, Similarity
@@ -128,7 +128,7 @@ class Comparison:
         return any(check.role in ("assertion", "helper") for check in self.before.checks(old))
 
     def _undeclared(self, both: list[tuple[Unit, Unit]]) -> Iterator[Weakening]:
-        """Report each lost Rust `mod x;` whose file is still there, with tests that now never run.
+        """Report each lost Rust `mod x;` whose file is still there and leads to tests.
 
         If the file went too, its cases speak for themselves.
         """
@@ -146,7 +146,10 @@ class Comparison:
         if not content:
             return False
         has_modules = re.search(rb"\bmod \w+;", content) is not None
-        return has_modules or bool(outline(Source(path, content)).cases())
+        try:
+            return has_modules or bool(outline(Source(path, content)).cases())
+        except Unreadable:
+            return True
 
     def _pair_by_content(self, gone: list[Unit], added: list[Unit]) -> dict[Unit, Unit]:
         """Pair the cases that were both renamed and edited, the most similar first."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from weakenings import kinds, kinds_after
+from weakenings import findings, kinds, kinds_after
 
 FILE = """\
 pub fn price(item: &str) -> u32 {
@@ -172,6 +172,19 @@ def test_a_module_of_modules_must_stay_declared_and_one_of_helpers_need_not():
     before = files | {"tests/all.rs": "mod db; mod api;"}
     assert kinds(before, files | {"tests/all.rs": "mod api;"}) == set()
     assert kinds(before, files | {"tests/all.rs": "mod db;"}) == {"removed"}
+
+
+@pytest.mark.parametrize(
+    ("declaration", "own_file"),
+    [("mod r#async;", "tests/it/async.rs"), ('#[path = "t.inc"] mod api;', "tests/it/t.inc")],
+)
+def test_a_module_with_an_odd_file_is_missed_and_hides_no_other_loss(declaration, own_file):
+    before = {"tests/it/main.rs": declaration, own_file: CASE, "tests/b.rs": CASE}
+    found = findings(before, before | {"tests/it/main.rs": "", "tests/b.rs": ""})
+    assert [(one.path, one.kind) for one in found] == [
+        ("tests/b.rs", "removed"),
+        ("tests/it/main.rs", "removed"),
+    ]
 
 
 def test_a_module_may_say_in_its_own_file_that_it_is_for_tests():

@@ -280,7 +280,8 @@ def _files_of_module(
 ) -> list[str]:
     """Return the paths at which Rust would look for a module that the file `parent` declares."""
     folder = dirname(parent)
-    endings = [f"{name}.rs", f"{name}/mod.rs"]
+    stem = name.removeprefix("r#")  # which lets a keyword be a name
+    endings = [f"{stem}.rs", f"{stem}/mod.rs"]
     homes = [parent.removesuffix(".rs")]
     for attribute in attributes:
         if given := re.fullmatch(r'path="(.*)"', attribute.text):
@@ -288,7 +289,8 @@ def _files_of_module(
             homes = homes if scope else [folder]
     if basename(parent) in ("lib.rs", "main.rs", "mod.rs") or basename(folder) in _OF_ROOTS:
         homes.append(folder)
-    return [normpath(join(home, *scope, ending)) for home in homes for ending in endings]
+    inline = [each.removeprefix("r#") for each in scope]
+    return [normpath(join(home, *inline, ending)) for home in homes for ending in endings]
 
 
 def _count(pattern: str, attributes: list[Attribute]) -> int:
