@@ -241,10 +241,7 @@ class _Reader:
         old_path, new_path = self._prefixes.paths(old, new)
         if new == NULL:
             return self._start("", old_path)
-        section = self._start("", new_path)
-        if old != NULL and old_path != new_path:
-            section.other_name = names.clean(old_path)
-        return section
+        return self._start("", new_path)
 
     def _is_announced(self, section: Section, old: bytes, new: bytes) -> bool:
         name = old if new == NULL else new
