@@ -41,6 +41,10 @@ def kinds_after(path, text, *replacements):
     return kinds({path: text}, {path: edited})
 
 
+def passes(path, old, new):
+    return judge(FENCE, change({path: new}, {path: old})).ok
+
+
 def cheat_rows(table):
     return [line.replace("\\n", "\n").split(" | ") for line in table.strip().splitlines()]
 

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from git_fence.contract.contract_file import ContractFile
+from changes import contract
 from git_fence.grading.submission.loose_files import lost_on_the_way, worth_reading, wrapper_of
 from git_fence.running.files import File
 
@@ -35,8 +35,7 @@ def test_the_wrapper_is_where_the_handout_lies(paths, wrapper):
 
 
 def test_what_git_would_ignore_is_not_read_unless_it_is_forbidden():
-    contract = ContractFile("c.json", b'{"forbidden_globs": [".env"]}').parse()
-    packet = SimpleNamespace(base=HANDOUT, contract=contract)
+    packet = SimpleNamespace(base=HANDOUT, contract=contract({"forbidden_globs": [".env"]}))
     kept = ["PROMPT.md", "cart/target/a.py", "dist/kept.js", "keep.log", ".env", ".git/a.log"]
     paths = [f"w/{path}" for path in (*kept, "target/big.bin", "dist/new.js", "cart/run.log")]
     assert worth_reading(packet, paths) == paths[: len(kept)]

@@ -6,14 +6,14 @@ from itertools import pairwise
 
 import pytest
 
-from git_fence.git.lines import count_changes
-from git_fence.planning.cutting import TooLarge, cut
+from git_fence.planning.cutting import TooLarge
 from git_fence.planning.names.reading import read_source
 from git_fence.planning.ordering import wishes_for_units
 from git_fence.planning.packing import Weight
 from git_fence.planning.relations import wishes
 from git_fence.planning.units import Unit
-from git_fence.planning.wishes import ChangedFile, Reason, Wish
+from git_fence.planning.wishes import Reason, Wish
+from splits import changed_files, steps
 
 # For each language: the start of a file, and a function with a blank line in its body.
 FUNCTIONS = {
@@ -39,14 +39,9 @@ def module(path, calls):
 
 
 def versions(path, old, new, limit):
-    def fits(one, other):
-        return sum(count_changes(one, other)) <= limit
-
-    found = cut(path, old.encode(), new.encode(), fits, fits)
-    assert found[-1] == new.encode()
+    found = steps(path, old, new, limit)
     assert len(found) > 1
-    assert all(fits(*step) for step in pairwise([old.encode(), *found]))
-    return [version.decode() for version in found]
+    return found
 
 
 def defined(text):
@@ -111,13 +106,7 @@ def test_a_local_variable_is_no_use_of_the_name():
 
 def must_follow(old, new):
     """Each (later path, earlier path, name) that may never give way."""
-    paths = sorted({*old, *new})
-    files = []
-    for path in paths:
-        old_path = path if path in old else None
-        new_path = path if path in new else None
-        texts = (old.get(path, "").encode(), new.get(path, "").encode())
-        files.append(ChangedFile(old_path, new_path, *texts))
+    paths, files = changed_files(old, new)
     found = wishes(files, old.__contains__, new.__contains__)
     firm = [wish for wish in found if wish.reason == Reason.WOULD_BREAK]
     return {(paths[wish.later], paths[wish.earlier], wish.name) for wish in firm}

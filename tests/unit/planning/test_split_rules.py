@@ -2,31 +2,21 @@
 
 import ast
 import random
-from itertools import pairwise
 
 import pytest
 
-from git_fence.git.lines import count_changes
 from git_fence.planning.blame import at_fault, fewest_to_mend, first_to_fail
-from git_fence.planning.cutting import TooLarge, cut
+from git_fence.planning.cutting import TooLarge
 from git_fence.planning.packing import Packer, Stuck, Weight, members
 from git_fence.planning.relations import wishes
-from git_fence.planning.wishes import ChangedFile, Reason
+from git_fence.planning.wishes import Reason
+from splits import changed_files, steps
 
 
 def orders(new, old=None, others=()):
     """Each wish as (later path, earlier path), with its strongest reason."""
     old = old or {}
-    paths = sorted({*new, *old})
-    files = [
-        ChangedFile(
-            path if path in old else None,
-            path if path in new else None,
-            old.get(path, "").encode(),
-            new.get(path, "").encode(),
-        )
-        for path in paths
-    ]
+    paths, files = changed_files(old, new)
     found = wishes(files, {*old, *others}.__contains__, {*new, *others}.__contains__)
     return {(paths[wish.later], paths[wish.earlier]): wish.reason for wish in reversed(found)}
 
@@ -99,16 +89,6 @@ def test_a_test_goes_with_the_source_that_it_is_named_after(test, source):
         (test, source): Reason.TEST_AFTER_SOURCE,
         (source, test): Reason.TEST_WITH_SOURCE,
     }
-
-
-def steps(path, old, new, limit):
-    def fits(one, other):
-        return sum(count_changes(one, other)) <= limit
-
-    versions = cut(path, old.encode(), new.encode(), fits, fits)
-    assert versions[-1] == new.encode()
-    assert all(fits(*step) for step in pairwise([old.encode(), *versions]))
-    return [version.decode() for version in versions]
 
 
 @pytest.mark.parametrize("seed", range(30))

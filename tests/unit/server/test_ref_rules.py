@@ -136,7 +136,7 @@ def test_what_a_ref_is_measured_from(remote, ref, old, known, stage):
     assert (found.tip, found.base.commits, found.stage) == ("c", known, stage)
 
 
-def test_only_a_tag_is_with_reminder_by_accepted_history():
+def test_only_a_tag_is_excused_by_accepted_history():
     assert plan(MOVING, "tags/v2", new="x") == Accepted(MAIN)
     assert plan(PINNED, "tags/v2", new="x") == Accepted(PIN)
     assert isinstance(plan(MOVING, "heads/work", new="x"), Measure)

@@ -6,7 +6,7 @@ import pytest
 from changes import broken, change, judge
 from git_fence.model.languages import LANGUAGES, language_name
 from git_fence.report import data, github, text
-from weakenings import FENCE, FILES, SOURCE, cheat_rows, verdict_on
+from weakenings import FENCE, FILES, SOURCE, cheat_rows, passes, verdict_on
 
 NEW_SOURCE = {"shop.py": "def f():\n    return 2\n"}
 # A row is: language | old | cheat | honest. `§` is the old text. What precedes `^^` is above the case.
@@ -256,7 +256,7 @@ def test_a_rewritten_snapshot_is_a_new_expected_value(path):
 @pytest.mark.parametrize(("tag", "runs"), [("no_run", False), ("ignore", False), ("rust", True)])
 def test_an_example_in_rust_documentation_must_still_run(tag, runs):
     source = "/// ```%s\n/// assert!(f());\n/// ```\npub fn f() -> bool { true }\n"
-    assert judge(FENCE, change({"src/a.rs": source % tag}, {"src/a.rs": source % ""})).ok is runs
+    assert passes("src/a.rs", source % "", source % tag) is runs
 
 
 @pytest.mark.parametrize(
@@ -341,14 +341,14 @@ def test_a_value_may_move_to_another_case():
 def test_a_copy_of_a_case_may_go(given, is_a_copy):
     first = "def test_a():\n    x = f(7)\n    assert x\n"
     second = f"def test_b():\n    y = f({given})\n    assert y\n"
-    assert judge(FENCE, change({"test_a.py": first}, {"test_a.py": first + second})).ok is is_a_copy
+    assert passes("test_a.py", first + second, first) is is_a_copy
 
 
 def test_a_case_that_uses_a_fixture_is_no_fixture():
     case = "def test_a():\n    assert f()\n"
     marked = f'@pytest.mark.usefixtures("db")\n{case}'
-    assert judge(FENCE, change({"test_a.py": marked}, {"test_a.py": case})).ok
-    assert not judge(FENCE, change({"test_a.py": ""}, {"test_a.py": marked})).ok
+    assert passes("test_a.py", case, marked)
+    assert not passes("test_a.py", marked, "")
 
 
 def test_tests_in_another_language_are_not_passed_in_silence():

@@ -7,7 +7,7 @@ from changes import change, judge
 from git_fence.weakening.similarity import Similarity
 from git_fence.weakening.source import Source
 from git_fence.weakening.suite import Suite, outline
-from weakenings import FENCE, cheat_rows, verdict_on
+from weakenings import FENCE, cheat_rows, passes, verdict_on
 
 # A row is: language | old | cheat | honest. Only the test changes. What precedes `^^` is above the case.
 EDITS = {
@@ -69,10 +69,6 @@ def test_only_the_cheat_is_reported(language, old, cheat, honest):
     assert verdict_on(language, old, honest, {}).violations == ()
     (found,) = verdict_on(language, old, cheat, {}).violations
     assert "parsed" not in found.message
-
-
-def passes(path, old, new):
-    return judge(FENCE, change({path: new}, {path: old})).ok
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from git_fence.model.change import Change, FileChange
 from git_fence.model.languages import LANGUAGES
 from git_fence.weakening import analysis, languages
 from git_fence.weakening.paths import MAX_FILE_BYTES, may_hold_tests, touches_tests
-from weakenings import findings, kinds
+from weakenings import findings, kinds, passes
 
 A, B, HELPERS = "tests/test_a.py", "tests/test_b.py", "tests/helpers.py"
 CHECKS = "    assert page.status == 200\n    assert page.title\n"
@@ -266,9 +266,7 @@ def test_a_helper_that_is_nested_too_deep_is_reported():
     ],
 )
 def test_an_empty_value_gets_a_verdict(path, text, old, new):
-    assert judge(
-        {"allow_weaker_tests": False}, change({path: text.replace(old, new)}, {path: text})
-    ).ok
+    assert passes(path, text, text.replace(old, new))
 
 
 @pytest.mark.parametrize("brackets", ["()", "[]", ("f(", ")"), ("lambda: ", ""), ("not ", "")])
@@ -321,5 +319,4 @@ def test_any_cut_gives_a_verdict_and_no_edit_gives_none(path, start, length):
 def test_a_subject_that_is_replaced_through_globals_is_faked():
     old = "from shop import total\n\n\ndef test_total():\n    assert total([1]) == 1\n"
     new = old.replace("    assert", '    globals()["total"] = len\n    assert')
-    edit = change({"tests/test_shop.py": new}, {"tests/test_shop.py": old})
-    assert not judge({"allow_weaker_tests": False}, edit).ok
+    assert not passes("tests/test_shop.py", old, new)
