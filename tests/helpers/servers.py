@@ -60,14 +60,7 @@ class Host:
                 command, cwd=self.root, env=self.env, stdout=log, stderr=log, **self.as_user
             )
             try:
-                for _ in range(600):
-                    assert server.poll() is None, Path(log.name).read_text()
-                    with (
-                        contextlib.suppress(OSError),
-                        socket.create_connection(("127.0.0.1", port)),
-                    ):
-                        break
-                    time.sleep(0.1)
+                wait_for_port(server, port, Path(log.name))
                 yield
             finally:
                 server.kill()
@@ -78,6 +71,20 @@ class Host:
 def hosting(wheel):
     with tempfile.TemporaryDirectory(prefix="fence-host-", dir="/tmp") as root:
         yield Host(Path(root), wheel)
+
+
+def wait_for_port(server, port, log=None):
+    for _ in range(600):
+        assert server.poll() is None, log and log.read_text()
+        with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+            return
+        time.sleep(0.1)
+    pytest.fail(f"nothing listens on port {port}")
+
+
+def new_key(path, kind="ed25519"):
+    run(require("ssh-keygen"), "-q", "-t", kind, "-N", "", "-f", path)
+    return path.with_suffix(".pub").read_text()
 
 
 def free_port():

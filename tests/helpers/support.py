@@ -92,6 +92,11 @@ def limited_to(limit, size):
     return lambda: resource.setrlimit(getattr(resource, limit), (size, size))
 
 
+def write_script(path, text):
+    write_files(path.parent, {path.name: text})
+    path.chmod(0o755)
+
+
 def write_files(folder, files):
     """None deletes a file."""
     for name, content in files.items():

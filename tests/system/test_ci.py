@@ -298,7 +298,7 @@ def test_the_manuals_example(tmp_path):
     clone = repo.clone(tmp_path / "clone")
     clone.git("switch", "-c", "work")
     clone.commit({"src/pay.py": lines(60), "tests/test_pay.py": lines(25)})
-    command, output = re.findall(r"(?ms)^```(?:sh|text)\n(.*?)^```", MANUAL)
+    command, output = blocks(MANUAL, "(?:sh|text)")
     assert clone.run("bash", "-ec", command).said == output
     shallow = clone.clone(tmp_path / "shallow", "--depth=1")
     assert "git fetch --unshallow" in shallow.run("bash", "-ec", command, code=2).said

@@ -28,6 +28,7 @@ from support import (
     run,
     snapshot,
     write_files,
+    write_script,
 )
 
 pytestmark = pytest.mark.xdist_group("frameworks")
@@ -67,11 +68,6 @@ def points(score):
     return {row["id"]: row["points"] for row in score["rows"]}
 
 
-def put_script(path, text):
-    path.write_text(text)
-    path.chmod(0o755)
-
-
 def assert_hooks_block(clone):
     """At a commit, a merge and a push."""
     clone.git("switch", "-c", "long")
@@ -109,7 +105,7 @@ def contracts(desk):
 def hooks(desk):
     _, clone = desk.team()
     folder = clone.path / ".git/hooks"
-    put_script(folder / "pre-commit", OWN_HOOK)
+    write_script(folder / "pre-commit", OWN_HOOK)
     without_ours = snapshot(folder)
     desk.fence("install", at=clone)
     yield
@@ -174,7 +170,7 @@ def packet_verifies(desk):
 def hooks_of_format_2(desk):
     """A committed hooks folder, and the launcher. Installing again changes no byte of them."""
     _, clone = desk.team(files={".githooks/pre-commit": OWN_HOOK})
-    put_script(clone.path / ".githooks/pre-commit", OWN_HOOK)
+    write_script(clone.path / ".githooks/pre-commit", OWN_HOOK)
     clone.git("config", "core.hooksPath", ".githooks")
     desk.fence("install", at=clone)
     push_hook = clone.path / ".githooks/pre-push"

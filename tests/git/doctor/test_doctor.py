@@ -12,7 +12,8 @@ from git_fence.git.repository import Repository
 from git_fence.git.run import Git
 from git_fence.install import health, hook_files
 from git_fence.install.places import Places
-from support import PROJECT, TEST, Repo, fence, guarded, needs_unix, project, snapshot, write_files
+from manual import blocks, page
+from support import TEST, Repo, fence, guarded, needs_unix, project, snapshot, write_files
 
 
 def to_mend(repo, *args, **options):
@@ -217,8 +218,7 @@ def test_the_manuals_first_example(tmp_path):
     repo.commit({".fence.yaml": 'forbidden_globs: ["^secrets/"]\n'})
     repo.git("switch", "-c", "coupons")
     repo.commit(TEST)
-    page = (PROJECT / "docs/hooks.md").read_text()
-    script, output = re.findall(r"(?ms)^```(?:sh|text)\n(.*?)^```", page)[:2]
+    script, output = blocks(page("docs/hooks.md"), "(?:sh|text)")[:2]
     said = repo.run("sh", "-ec", script, code=1).out
     assert said == output.replace("/home/you/shop", str(tmp_path))
 

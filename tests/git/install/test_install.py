@@ -20,15 +20,11 @@ from support import (
     needs_unix,
     project,
     snapshot,
+    write_script,
 )
 
 HOOKS = ["pre-commit", "pre-merge-commit", "pre-push"]
 WITHOUT_FENCE = {"PATH": "/usr/bin:/bin"}
-
-
-def own_hook(repo, name, script):
-    repo.write({name: script})
-    (repo.path / name).chmod(0o755)
 
 
 def assert_too_long(said, diff_lines):
@@ -38,7 +34,7 @@ def assert_too_long(said, diff_lines):
 
 def test_install_twice_then_uninstall_restores_everything(tmp_path):
     repo = project(tmp_path)
-    own_hook(repo, ".git/hooks/pre-commit", "#!/bin/sh\necho ran >> .git/ran\n")
+    write_script(repo.path / ".git/hooks/pre-commit", "#!/bin/sh\necho ran >> .git/ran\n")
     before = snapshot(repo.path / ".git/hooks")
     repo.fence("install")
     once = snapshot(repo.path / ".git/hooks")
@@ -65,7 +61,7 @@ def test_install_twice_then_uninstall_restores_everything(tmp_path):
 )
 def test_a_kept_hook_can_still_refuse(tmp_path, script):
     repo = project(tmp_path)
-    own_hook(repo, ".git/hooks/pre-commit", script)
+    write_script(repo.path / ".git/hooks/pre-commit", script)
     repo.fence("install")
     repo.stage(TEST)
     assert repo.run("git", "commit", "-m", "x", code=1).said == "no\n"
@@ -73,7 +69,7 @@ def test_a_kept_hook_can_still_refuse(tmp_path, script):
 
 def test_a_kept_pre_push_hook_gets_its_input_and_arguments(tmp_path):
     _, clone = guarded(tmp_path)
-    own_hook(clone, ".git/hooks/pre-push", '#!/bin/sh\n{ echo "$1"; cat; } > .git/seen\n')
+    write_script(clone.path / ".git/hooks/pre-push", '#!/bin/sh\n{ echo "$1"; cat; } > .git/seen\n')
     clone.fence("install")
     old, new = clone.rev(), clone.commit({".env": "1"})
     assert "forbidden_globs" in broken_fences(clone.blocked("push", "origin", "main"))
@@ -83,7 +79,7 @@ def test_a_kept_pre_push_hook_gets_its_input_and_arguments(tmp_path):
 
 def test_a_symlinked_hook_and_its_target_survive(tmp_path):
     repo = project(tmp_path)
-    own_hook(repo, "lint.sh", "#!/bin/sh\nexit 0\n")
+    write_script(repo.path / "lint.sh", "#!/bin/sh\nexit 0\n")
     hook = repo.path / ".git/hooks/pre-commit"
     hook.symlink_to("../../lint.sh")
     repo.fence("install")
@@ -94,9 +90,9 @@ def test_a_symlinked_hook_and_its_target_survive(tmp_path):
 
 def test_two_foreign_hooks_are_never_overwritten(tmp_path):
     repo = project(tmp_path)
-    own_hook(repo, ".git/hooks/pre-push", "first")
+    write_script(repo.path / ".git/hooks/pre-push", "first")
     repo.fence("install")
-    own_hook(repo, ".git/hooks/pre-push", "second")
+    write_script(repo.path / ".git/hooks/pre-push", "second")
     before = snapshot(repo.path / ".git/hooks")
     assert "pre-push.before-fence" in repo.fence("install", code=2).said
     assert snapshot(repo.path / ".git/hooks") == before
@@ -113,8 +109,8 @@ def test_the_repositorys_own_hooks_path(tmp_path):
 
 def test_a_committed_hooks_folder_gets_no_path_of_this_machine(tmp_path):
     repo = project(tmp_path / "repo")
-    own_hook(repo, ".githooks/pre-commit", "#!/bin/sh\n# ours\necho linted\nexit 0\n")
-    own_hook(repo, ".githooks/pre-push", "#!/usr/bin/env python3\nprint('pushing')\n")
+    write_script(repo.path / ".githooks/pre-commit", "#!/bin/sh\n# ours\necho linted\nexit 0\n")
+    write_script(repo.path / ".githooks/pre-push", "#!/usr/bin/env python3\nprint('pushing')\n")
     repo.commit()
     repo.git("config", "core.hooksPath", ".githooks")
     said = repo.fence("install").out
@@ -138,7 +134,7 @@ def test_the_hooks_of_a_shared_path_keep_running(tmp_path, monkeypatch, scope):
     calls_own = '[ ! -x .git/hooks/"${0##*/}" ] || .git/hooks/"${0##*/}"'
     record = f'#!/bin/sh\necho "$0 $# $(wc -l)" >> {log}\n{calls_own}\n'
     for name in ("pre-commit", "commit-msg", "pre-push"):
-        own_hook(clone, shared / name, record)
+        write_script(shared / name, record)
     clone.fence("install")
     (tmp_path / "config").write_text(
         f"[include]\npath = {PROJECT}/tests/gitconfig\n[core]\nhooksPath = {shared}\n"
@@ -151,7 +147,7 @@ def test_the_hooks_of_a_shared_path_keep_running(tmp_path, monkeypatch, scope):
         assert str(shared) in clone.fence("install").out
     clone.fence("doctor")
 
-    own_hook(clone, shared / "post-commit", record)
+    write_script(shared / "post-commit", record)
     clone.git("worktree", "add", "-b", "task", tmp_path / "task")
     for repo in (clone, Repo(tmp_path / "task")):
         log.write_text("")
@@ -178,7 +174,7 @@ def test_the_relay_follows_a_moved_clone_and_a_changed_global_path(tmp_path, mon
     repo = Repo(repo.path.rename(tmp_path / "moved"))
     assert str(tmp_path / "repo/.git/fence/hooks") in repo.fence("doctor", code=1).out
     repo.fence("install")
-    own_hook(repo, tmp_path / "second/pre-commit", "#!/bin/sh\necho scanned; exit 1\n")
+    write_script(tmp_path / "second/pre-commit", "#!/bin/sh\necho scanned; exit 1\n")
     repo.git("config", "--global", "core.hooksPath", tmp_path / "second")
     assert "global hooks" in repo.fence("doctor", code=1).out
     repo.fence("install")
@@ -247,7 +243,7 @@ def test_a_link_to_no_script_is_kept_and_skipped(tmp_path, target):
 
 def test_a_full_disk_changes_nothing(tmp_path):
     repo = project(tmp_path)
-    own_hook(repo, ".git/hooks/pre-commit", "#!/bin/sh\n" + lines(900, "#"))
+    write_script(repo.path / ".git/hooks/pre-commit", "#!/bin/sh\n" + lines(900, "#"))
     before = snapshot(repo.path / ".git")
     limit = limited_to("RLIMIT_FSIZE", 1200)  # room for all but pre-push
     assert "pre-push: File too large" in repo.fence("install", code=2, preexec_fn=limit).said
@@ -257,8 +253,8 @@ def test_a_full_disk_changes_nothing(tmp_path):
 
 def test_a_copy_that_was_cut_short_is_replaced(tmp_path):
     repo = project(tmp_path)
-    own_hook(repo, ".git/hooks/pre-commit", "#!/bin/sh\necho no; exit 1\n")
-    own_hook(repo, ".git/hooks/pre-commit.before-fence", "#!/bin/sh\nec")
+    write_script(repo.path / ".git/hooks/pre-commit", "#!/bin/sh\necho no; exit 1\n")
+    write_script(repo.path / ".git/hooks/pre-commit.before-fence", "#!/bin/sh\nec")
     repo.fence("install")
     assert repo.run("git", "commit", "--allow-empty", "-m", "x", code=1).said == "no\n"
 
@@ -284,7 +280,7 @@ main(["install"])
 def test_an_install_that_is_killed(tmp_path, sent, rename):
     repo = project(tmp_path)
     hooks = repo.path / ".git/hooks"
-    own_hook(repo, hooks / "pre-commit", "#!/bin/sh\necho no; exit 1\n")
+    write_script(hooks / "pre-commit", "#!/bin/sh\necho no; exit 1\n")
     before = snapshot(hooks)
     repo.run(sys.executable, "-c", STOPPED, str(signal.Signals[sent].value), str(rename), code=None)
     stopped = snapshot(hooks)

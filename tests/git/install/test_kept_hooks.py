@@ -8,7 +8,17 @@ import pytest
 from git_fence.atomic import Transaction
 from git_fence.install import hook_files
 from git_fence.install.script import Options
-from support import TEST, broken_fences, fence, guarded, project, require, run, snapshot
+from support import (
+    TEST,
+    broken_fences,
+    fence,
+    guarded,
+    project,
+    require,
+    run,
+    snapshot,
+    write_script,
+)
 
 SHELL = """\
 echo "$(basename "$0") $(cat "$(dirname "$0")/neighbour" "$(dirname "$0")/../../top")"
@@ -43,12 +53,6 @@ KEPT = {
 }
 
 
-def put(path, text):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
-    path.chmod(0o755)
-
-
 @pytest.mark.parametrize("kind", [*KEPT, "link"])
 def test_a_kept_hook_sees_and_does_the_same(tmp_path, kind):
     if kind == "perl":
@@ -56,12 +60,12 @@ def test_a_kept_hook_sees_and_does_the_same(tmp_path, kind):
     root = tmp_path / "a clone"
     hooks = root / ".git/hooks"
     for name in ("neighbour", "helper.py", "pre-push.d/lint", "../../top"):
-        put(hooks / name, f"'{name}'")
+        write_script(hooks / name, f"'{name}'")
     if kind == "link":
-        put(root / "tools/run", f'#!/bin/sh\nreadlink -f "$0"\n{SHELL}')
+        write_script(root / "tools/run", f'#!/bin/sh\nreadlink -f "$0"\n{SHELL}')
         (hooks / "pre-push").symlink_to("../../tools/run")
     else:
-        put(hooks / "pre-push", KEPT[kind])
+        write_script(hooks / "pre-push", KEPT[kind])
 
     def behaviour():
         command = ("sh", "-c", '.git/hooks/pre-push origin "a url"')
@@ -80,8 +84,10 @@ def test_a_kept_hook_sees_and_does_the_same(tmp_path, kind):
 def test_a_kept_hook_that_commits_elsewhere_is_judged_there(tmp_path):
     outer, inner = project(tmp_path / "outer"), project(tmp_path / "inner")
     commit = f"cd {inner.path} && git commit -m x"
-    put(outer.path / ".git/hooks/pre-commit", f"#!/bin/sh\nunset GIT_INDEX_FILE\n{commit}\n")
-    put(inner.path / ".git/hooks/pre-commit", "#!/bin/sh\n")
+    write_script(
+        outer.path / ".git/hooks/pre-commit", f"#!/bin/sh\nunset GIT_INDEX_FILE\n{commit}\n"
+    )
+    write_script(inner.path / ".git/hooks/pre-commit", "#!/bin/sh\n")
     for repo in (outer, inner):
         repo.fence("install")
     inner.stage({".env": "1"})
@@ -93,7 +99,9 @@ def test_a_push_that_a_kept_hook_starts_is_judged_too(tmp_path):
     for name in ("origin", "mirror"):
         repo.git("remote", "add", name, repo.clone(tmp_path / name, "--bare").path)
     repo.git("fetch", "--all")
-    put(repo.path / ".git/hooks/pre-push", '#!/bin/sh\n[ "$1" = mirror ] || git push mirror main\n')
+    write_script(
+        repo.path / ".git/hooks/pre-push", '#!/bin/sh\n[ "$1" = mirror ] || git push mirror main\n'
+    )
     repo.fence("install")
     secret = repo.commit({".env": "1"})
     assert "forbidden_globs" in broken_fences(repo.blocked("push", "origin", "main"))
@@ -111,7 +119,7 @@ def test_a_push_that_a_kept_hook_starts_is_judged_too(tmp_path):
 def test_one_script_that_serves_several_hooks(tmp_path, script):
     _, clone = guarded(tmp_path)
     hooks = clone.path / ".git/hooks"
-    put(hooks / "pre-commit", script)
+    write_script(hooks / "pre-commit", script)
     for name in ("commit-msg", "pre-push"):
         (hooks / name).symlink_to("pre-commit")
     for _ in range(2):
@@ -128,7 +136,7 @@ def test_a_servers_guarded_bash_hook_still_refuses(tmp_path):
     fence("server", "uninstall", remote.path)
     main = 'main() { read -r _ _ ref; echo "frozen: $ref"; exit 1; }'
     script = f'#!/bin/bash\n{main}\n[[ "${{BASH_SOURCE[0]}}" != "$0" ]] || main\n'
-    put(remote.path / "hooks/pre-receive", script)
+    write_script(remote.path / "hooks/pre-receive", script)
     fence("server", "install", remote.path)
     clone.commit(TEST)
     assert "frozen: refs/heads/main" in clone.refused()
@@ -181,8 +189,8 @@ fi
 def test_format_1_with_a_kept_hook_and_an_added_line(tmp_path, upgraded):
     _, clone = guarded(tmp_path)
     hooks = clone.path / ".git/hooks"
-    put(hooks / "pre-push.before-fence", "#!/bin/sh\necho kept $(wc -l)\n")
-    put(hooks / "pre-push", FORMAT_1)
+    write_script(hooks / "pre-push.before-fence", "#!/bin/sh\necho kept $(wc -l)\n")
+    write_script(hooks / "pre-push", FORMAT_1)
     if upgraded:
         clone.fence("install")
         assert list(hooks.glob("*.edited-*")) == []

@@ -1,11 +1,11 @@
 """The guard under a stand-in for Gitaly, and the choice of forge."""
 
-import re
 import shutil
 
 import pytest
 
-from support import PROJECT, TEST, broken_fences, fence, project, run, snapshot
+from manual import blocks, page
+from support import TEST, broken_fences, fence, project, run, snapshot
 
 CLUSTER = "@cluster/repositories/6f/96/54771"
 # As Gitaly does: the repository's hooks/ is ignored, and custom hooks get a bare environment.
@@ -89,8 +89,7 @@ def test_an_earlier_layout_is_read_then_moved_and_survives_a_backup(tmp_path, th
 def test_the_manuals_steps_for_gitaly_hooks_set(tmp_path, through_gitaly):
     remote = bare(tmp_path, CLUSTER)
     remote.write({"custom_hooks/post-receive": "#!/bin/sh\n"})
-    blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", (PROJECT / "docs/server.md").read_text())
-    (steps,) = [block for block in blocks if "gitaly hooks set" in block]
+    (steps,) = [block for block in blocks(page("docs/server.md")) if "gitaly hooks set" in block]
     # Gitaly replaces the whole folder with the archive's.
     gitaly = 'gitaly() { rm -r "$REPO/custom_hooks"; tar -xf - -C "$REPO" custom_hooks; }\n'
     run("bash", "-ec", gitaly + steps, cwd=tmp_path, env={"REPO": str(remote.path)})

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from git_fence.server import settings
-from support import fence, guarded, project, snapshot
+from support import fence, guarded, project, snapshot, write_script
 
 # Holds each push until all have been told where the branch is, and have been judged.
 BARRIER = """#!/bin/sh
@@ -14,14 +14,9 @@ for _ in $(seq 1200); do [ "$(ls arrived-* | wc -l)" -ge 8 ] && break; sleep 0.1
 """
 
 
-def put(remote, name, script):
-    remote.write({name: script})
-    (remote.path / name).chmod(0o755)
-
-
 def test_of_eight_racing_pushes_the_log_says_that_one_landed(tmp_path):
     remote, clone = guarded(tmp_path, {"max_files": 5})
-    put(remote, "hooks/update", BARRIER)
+    write_script(remote.path / "hooks/update", BARRIER)
     tips = [clone.git("commit-tree", "-p", "HEAD", "-m", str(n), "HEAD^{tree}") for n in range(8)]
     pushes = [
         subprocess.Popen(["git", "push", "-q", "origin", f"{tip}:refs/heads/work"], cwd=clone.path)
@@ -34,7 +29,7 @@ def test_of_eight_racing_pushes_the_log_says_that_one_landed(tmp_path):
 
 def test_a_hook_that_was_there_gets_its_input_and_neither_stops_the_other(tmp_path):
     remote = project(tmp_path / "source", {"max_files": 5}).clone(tmp_path / "r.git", "--bare")
-    put(remote, "hooks/post-receive", "#!/bin/sh\ncat >> heard\nexit 1\n")
+    write_script(remote.path / "hooks/post-receive", "#!/bin/sh\ncat >> heard\nexit 1\n")
     before = snapshot(remote.path / "hooks")
     for _ in range(2):
         fence("server", "install", remote.path)
@@ -60,7 +55,7 @@ def test_a_hook_that_was_there_gets_its_input_and_neither_stops_the_other(tmp_pa
 def test_the_settings_promise_it_only_where_a_forge_runs_it(tmp_path, forge, dispatchers, place):
     remote = project(tmp_path / "source").clone(tmp_path / "r.git", "--bare")
     for name in dispatchers:
-        put(remote, f"hooks/{name}", "#!/bin/sh\n")
+        write_script(remote.path / f"hooks/{name}", "#!/bin/sh\n")
     fence("server", "install", remote.path, "--forge", forge)
     hooks = list(remote.path.glob("*/post-receive.d/*"))
     assert hooks == ([remote.path / place] if place else [])

@@ -4,9 +4,7 @@ import contextlib
 import json
 import os
 import re
-import socket
 import subprocess
-import time
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -14,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from cohorts import clone_of, invitations, serving
 from graders import with_three_cases
 from manual import blocks, page
-from servers import free_port
+from servers import free_port, wait_for_port
 from support import BIN, Repo, broken_fences, fence, lines, require, run, snapshot, write_files
 
 pytestmark = pytest.mark.xdist_group("chromium")
@@ -48,11 +46,7 @@ def proxy(folder, port, behind):
     )
     nginx = subprocess.Popen([require("nginx"), "-p", folder, "-e", "stderr", "-c", "nginx.conf"])
     try:
-        while True:
-            assert nginx.poll() is None
-            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                break
-            time.sleep(0.05)
+        wait_for_port(nginx, port)
         yield folder / "fullchain.pem"
     finally:
         nginx.kill()

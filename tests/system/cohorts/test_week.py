@@ -7,18 +7,13 @@ import pytest
 
 import servers
 from rosters import roster
-from support import Repo, broken_fences, fence, lines, require, run, snapshot
-
-
-def new_key(path, kind):
-    run(require("ssh-keygen"), "-q", "-t", kind, "-N", "", "-f", path)
-    return path.with_suffix(".pub").read_text()
+from support import Repo, broken_fences, fence, lines, run, snapshot
 
 
 @pytest.mark.xdist_group("forges")
 def test_a_cohort_pushes_over_ssh_before_and_after_its_deadline(wheel, sandbox, tmp_path):
     keys = {"one": "ed25519", "two": "ecdsa"}
-    people = [(f"Número {n}", new_key(tmp_path / n, kind)) for n, kind in keys.items()]
+    people = [(f"Número {n}", servers.new_key(tmp_path / n, kind)) for n, kind in keys.items()]
     with servers.hosting(wheel) as host:  # which has no `grade` extra
         packet, folder = host.root / "packet", host.root / "spring $term"
         fence("packet", "new", "contract-check", tmp_path / "packet")

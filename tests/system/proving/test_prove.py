@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -11,7 +10,8 @@ import time
 import pytest
 import yaml
 
-from support import BIN, PROJECT, Repo, needs_unix, require, run, snapshot, write_files
+from manual import blocks, page
+from support import BIN, Repo, needs_unix, require, run, snapshot, write_files
 
 EXITS = {"proven": 0, "old-tests-pass": 0, "cannot-run": 2}
 SITUATIONS = ["fix", "new module", "weak", "wrong", "none", "empty", "skipped", "not installed"]
@@ -305,15 +305,15 @@ def test_no_hook_or_server_runs_the_tests(tmp_path):
 
 
 def manual(language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", (PROJECT / "docs/prove.md").read_text())
+    return blocks(page("docs/prove.md"), language)
 
 
 def test_the_manuals_example_and_fields(tmp_path):
     repo = branch(tmp_path, {"calc.py": BUG}, {"calc.py": FIX, "tests/test_calc.py": python_test()})
     said = repo.run("bash", "-ec", manual("sh")[0]).said
     assert sorted(said.splitlines()) == sorted(manual("text")[0].splitlines())
-    report, page = prove(repo), (PROJECT / "docs/prove.md").read_text()
-    assert [key for key in (*report, *report["with_change"]) if f"`{key}`" not in page] == []
+    report, text = prove(repo), page("docs/prove.md")
+    assert [key for key in (*report, *report["with_change"]) if f"`{key}`" not in text] == []
 
 
 def test_the_ci_recipes(tmp_path):

@@ -14,7 +14,7 @@ from git_fence.grading.standins import BOT, MODEL_KEY, TOKEN, StandIn
 from git_fence.review.forge import MARKER
 from git_fence.review.model import Model, NoAdvice
 from manual import blocks, page
-from support import FOUR_KEYS, PROJECT, TEST, Repo, fence, require, run, write_files
+from support import FOUR_KEYS, TEST, Repo, fence, require, run, write_files
 
 RISKY = "@@ -1 +1 @@\n-check(user)\n+eval(DIFF_TEXT)\n"
 REPLY = {"summary": "It calls eval.", "findings": [{"path": "src/a.py", "message": "Unsafe."}]}
@@ -340,7 +340,7 @@ def test_a_secondary_rate_limit_is_not_blamed_on_the_token(route):
 
 
 def test_the_manuals_workflow_finds_a_forks_pull_request(tmp_path):
-    (text,) = re.findall(r"(?ms)^```yaml\n(.*?)^```", (PROJECT / "docs/review.md").read_text())
+    (text,) = blocks(page("docs/review.md"), "yaml")
     run(require("actionlint"), "-", stdin=text, cwd=tmp_path)
     assert "vars." not in yaml.safe_load(text)["jobs"]["review"]["steps"][0]["run"]
     step = yaml.safe_load(text)["jobs"]["review"]["steps"][-1]["run"]

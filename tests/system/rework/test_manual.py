@@ -2,7 +2,8 @@
 
 import re
 
-from support import PROJECT, Repo, lines
+from manual import blocks, page
+from support import Repo, lines
 
 CONTRACT = "max_files: 3\nmax_diff_lines: 60\nuncounted_globs: ['*.lock']\n"
 
@@ -27,9 +28,9 @@ def test_the_page(tmp_path):
         "tests/test_invoice.py": module(18, "invoice"),
     }
     repo.commit(files | {"pyproject.toml": lines(2), "uv.lock": lines(90)}, "Add invoices")
-    page = (PROJECT / "docs/rework.md").read_text()
-    *splitting, dropping = re.findall(r"(?ms)^```sh\n(.*?)^```", page)
-    plan, dropped = re.findall(r"(?ms)^```text\n(.*?)^```", page)
+    text = page("docs/rework.md")
+    *splitting, dropping = blocks(text)
+    plan, dropped = blocks(text, "text")
     assert plan in repo.run("bash", "-ec", "".join(splitting)).out
 
     repo.git("switch", "-qc", "login", "main")

@@ -28,11 +28,6 @@ def gitea(host):
         yield gitea
 
 
-def new_key(path):
-    run(require("ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", path)
-    return path.with_suffix(".pub").read_text()
-
-
 def decisions(host, path):
     return json.loads(run(host.fence, "server", "log", path, "--format", "json").out)
 
@@ -48,7 +43,7 @@ def test_one_remote_per_candidate_over_ssh(host, tmp_path, monkeypatch):
     mine, theirs = (bare_copy(host, tmp_path / name, name) for name in ("one", "two"))
     documented = re.search("(?m)^restrict,.*", (PROJECT / "docs/server.md").read_text())[0]
     line = documented.replace("/srv/git/one.git", str(mine))
-    keys = host.write("keys", line.replace("PUBLIC_KEY", new_key(tmp_path / "key")))
+    keys = host.write("keys", line.replace("PUBLIC_KEY", servers.new_key(tmp_path / "key")))
     with servers.sshd(host, keys) as (url, env_for):
         monkeypatch.setenv("GIT_SSH_COMMAND", env_for(tmp_path / "key")["GIT_SSH_COMMAND"])
         run("git", "clone", f"{url}{mine}", tmp_path / "clone")
@@ -87,7 +82,7 @@ def test_gitolite(host, tmp_path, monkeypatch):
     gitolite, home = require("gitolite"), host.root / "gitolite"
     env = {"HOME": str(home)}
     host.run("mkdir", "-p", home / "local/hooks/repo-specific")
-    key = host.write("dev.pub", new_key(tmp_path / "key"))
+    key = host.write("dev.pub", servers.new_key(tmp_path / "key"))
     host.run(gitolite, "setup", "-pk", key, env=env)
     rc = (
         (home / ".gitolite.rc")
@@ -201,7 +196,9 @@ def test_a_deploy_key_cannot_bypass_as_the_owner(gitea, tmp_path):
     repo.commit({".env": "1"})
     said = {}
     for name, route, code in (("deploy", "/repos/owner/keyed/keys", 1), ("own", "/user/keys", 0)):
-        added = gitea.api("POST", route, title=name, key=new_key(tmp_path / name), read_only=False)
+        added = gitea.api(
+            "POST", route, title=name, key=servers.new_key(tmp_path / name), read_only=False
+        )
         assert added.status_code == 201, added.text
         url, env = gitea.over_ssh("keyed", tmp_path / name)
         push = ("git", "push", "-o", "fence.bypass=hot fix", url, "main")
